@@ -1,0 +1,100 @@
+package io.gmp;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.INTERFACES;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Packages depend downwards only. */
+class LayersTest {
+  private static final String JDK_LAYER = "io.gmp.internal.jdk..";
+
+  /** From the top down. Packages on one line may not use each other. */
+  private static final List<List<String>> LAYERS =
+      List.of(
+          List.of("io.gmp.diag..", "io.gmp.sim..", "io.gmp.net.."),
+          List.of("io.gmp.sync.."),
+          List.of("io.gmp.context.."),
+          List.of("io.gmp.time.."),
+          List.of("io.gmp"),
+          List.of("io.gmp.chan.."),
+          List.of("io.gmp.internal.."));
+
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(location -> !location.contains("test-classes"))
+          .importPackages("io.gmp");
+
+  @Test
+  void everyClassBelongsToALayer() {
+    classes()
+        .should()
+        .resideInAnyPackage(LAYERS.stream().flatMap(List::stream).toArray(String[]::new))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void noPackageUsesOneAboveOrBesideIt() {
+    for (int depth = 0; depth < LAYERS.size(); depth++) {
+      for (String user : LAYERS.get(depth)) {
+        String[] forbidden =
+            LAYERS.subList(0, depth + 1).stream()
+                .flatMap(List::stream)
+                .filter(other -> !other.equals(user))
+                .toArray(String[]::new);
+        noClasses()
+            .that()
+            .resideInAPackage(user)
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage(forbidden)
+            .allowEmptyShould(true)
+            .check(PRODUCT);
+      }
+    }
+  }
+
+  @Test
+  void theJdkLayerUsesNothingElseOfOurs() {
+    classes()
+        .that()
+        .resideInAPackage(JDK_LAYER)
+        .should()
+        .onlyDependOnClassesThat(resideOutsideOfPackage("io.gmp..").or(resideInAPackage(JDK_LAYER)))
+        .allowEmptyShould(true)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheJdkLayerKnowsJdkInternals() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(JDK_LAYER)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("sun..", "jdk.internal..")
+        .orShould()
+        .callMethodWhere(target(nameMatching("setAccessible|trySetAccessible")))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheJctoolsQueuesThatAvoidUnsafeAreUsed() {
+    noClasses()
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("org.jctools..")
+                .and(resideOutsideOfPackage("org.jctools.queues.atomic.."))
+                .and(not(INTERFACES)))
+        .check(PRODUCT);
+  }
+}
