@@ -20,6 +20,8 @@
     <!-- The generator leaves other annotations unclaimed, which is all that "processing" reports. -->
     <xlint>all,-processing</xlint>
     <jcstress.version>0.16</jcstress.version>
+    <!-- For Lincheck, which attaches an agent and uses Unsafe. -->
+    <argLine>-XX:+EnableDynamicAgentLoading --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
   </properties>
 
   <dependencies>
@@ -55,4 +57,23 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>deep</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <deep>true</deep>
+                <twin>.*</twin>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
