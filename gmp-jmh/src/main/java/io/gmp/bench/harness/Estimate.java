@@ -1,0 +1,34 @@
+package io.gmp.bench.harness;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Locale;
+import org.openjdk.jmh.util.Statistics;
+
+/** A mean and the half-width of its 95 % confidence interval, which is NaN below three samples. */
+record Estimate(double mean, double error) {
+  private static final int SIGNIFICANT_DIGITS = 3;
+
+  static Estimate of(Statistics samples) {
+    return new Estimate(samples.getMean(), samples.getMeanErrorAt(0.95));
+  }
+
+  /** The quotient of two independent estimates, with the error propagated to first order. */
+  Estimate over(Estimate divisor) {
+    double ratio = mean / divisor.mean;
+    return new Estimate(ratio, Math.hypot(error, ratio * divisor.error) / Math.abs(divisor.mean));
+  }
+
+  @Override
+  public String toString() {
+    if (!Double.isFinite(mean)) {
+      return "n/a";
+    }
+    var rounded = BigDecimal.valueOf(mean).round(new MathContext(SIGNIFICANT_DIGITS));
+    int wholeDigits = rounded.precision() - rounded.scale();
+    String format = "%,." + Math.clamp(SIGNIFICANT_DIGITS - wholeDigits, 0, 3) + "f";
+    return Double.isNaN(error)
+        ? String.format(Locale.ROOT, format, mean)
+        : String.format(Locale.ROOT, format + " +- " + format, mean, error);
+  }
+}

@@ -1,0 +1,120 @@
+package io.gmp.bench.harness;
+
+import io.gmp.bench.harness.Table.Better;
+import io.gmp.bench.harness.Table.Metric;
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.openjdk.jmh.util.ListStatistics;
+
+/** An {@link Experiment}, run in a new JVM for each contender, setting and number of Ps. */
+record ExperimentRace(Experiment experiment, List<String> contenders, Options options)
+    implements Race {
+  private static final Duration SHORT_TRIAL = Duration.ofSeconds(3);
+  private static final Duration LONG_TRIAL = Duration.ofSeconds(10);
+  private static final Duration WATCHDOG = Duration.ofMinutes(5);
+
+  static List<ExperimentRace> find(Options options) throws Exception {
+    var races = new ArrayList<ExperimentRace>();
+    for (String className : benchmarkClasses()) {
+      Class<?> type = Class.forName(className, false, Experiment.class.getClassLoader());
+      if (!Experiment.class.isAssignableFrom(type) || Modifier.isAbstract(type.getModifiers())) {
+        continue;
+      }
+      List<String> contenders =
+          Stream.of(type.getMethods())
+              .filter(method -> List.of(method.getParameterTypes()).equals(List.of(Trial.class)))
+              .map(Method::getName)
+              .filter(name -> options.selects(className, name))
+              .sorted()
+              .toList();
+      if (!contenders.isEmpty()) {
+        var experiment = (Experiment) type.getConstructor().newInstance();
+        races.add(new ExperimentRace(experiment, contenders, options));
+      }
+    }
+    return races;
+  }
+
+  private static List<String> benchmarkClasses() throws Exception {
+    Path root = Path.of(Bench.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    try (Stream<Path> files = Files.walk(root.resolve("io/gmp/bench"))) {
+      return files
+          .map(file -> root.relativize(file).toString().replace(File.separatorChar, '.'))
+          .filter(name -> name.matches("[\\w.]+\\.class") && !name.contains("jmh_generated"))
+          .map(name -> name.substring(0, name.lastIndexOf('.')))
+          .toList();
+    }
+  }
+
+  @Override
+  public String name() {
+    return Options.shortName(experiment.getClass().getName());
+  }
+
+  @Override
+  public void run(List<String> available) throws IOException, InterruptedException {
+    for (int procs : options.procs(experiment.procs())) {
+      for (String setting : options.values("setting", experiment.settings())) {
+        var table = new Table();
+        for (String contender : available) {
+          measure(contender, procs, setting)
+              .forEach((metric, samples) -> table.put(contender, metric, Estimate.of(samples)));
+        }
+        String suffix = setting.isEmpty() ? "" : ", setting=" + setting;
+        System.out.printf("%n%s, procs=%d%s%n", name(), procs, suffix);
+        System.out.print(table.isEmpty() ? "Skipped: nothing was recorded\n" : table);
+      }
+    }
+  }
+
+  private Map<Metric, ListStatistics> measure(String contender, int procs, String setting)
+      throws IOException, InterruptedException {
+    var samples = new LinkedHashMap<Metric, ListStatistics>();
+    int forks = options.jmh().getForkCount().orElse(options.longRun() ? 3 : 1);
+    for (int fork = 0; fork < forks; fork++) {
+      for (String line : runTrial(contender, procs, setting)) {
+        String[] fields = line.split("\t", -1);
+        var metric = new Metric(fields[0], fields[1], Better.valueOf(fields[2]));
+        samples
+            .computeIfAbsent(metric, _ -> new ListStatistics())
+            .addValue(Double.parseDouble(fields[3]));
+      }
+    }
+    return samples;
+  }
+
+  private List<String> runTrial(String contender, int procs, String setting)
+      throws IOException, InterruptedException {
+    var flags = new ArrayList<>(Jvm.flags(procs));
+    flags.addAll(experiment.jvmFlags(contender));
+    flags.addAll(options.jmh().getJvmArgsAppend().orElse(List.of()));
+    Duration duration = options.longRun() ? LONG_TRIAL : SHORT_TRIAL;
+    Path results = Files.createTempFile("gmp-trial", ".tsv");
+    List<String> args =
+        List.of(experiment.getClass().getName(), contender, setting, "" + duration, "" + results);
+    Process process = Jvm.command(flags, Trial.class.getName(), args).inheritIO().start();
+    try {
+      if (!process.waitFor(WATCHDOG)) {
+        throw new IOException(contender + " was still running after " + WATCHDOG);
+      }
+      if (process.exitValue() != 0) {
+        throw new IOException(contender + " ended with status " + process.exitValue());
+      }
+      return Files.readAllLines(results);
+    } finally {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+      Files.delete(results);
+    }
+  }
+}
