@@ -1,0 +1,34 @@
+package io.gmp;
+
+import org.jspecify.annotations.Nullable;
+
+/** The scheduler of callers that are not goroutines. It starts on first use and never closes. */
+final class DefaultScheduler {
+  private static volatile @Nullable Scheduler instance;
+
+  private DefaultScheduler() {}
+
+  static Scheduler get() {
+    Scheduler current = instance;
+    return current != null ? current : startIfAbsent();
+  }
+
+  private static synchronized Scheduler startIfAbsent() {
+    Scheduler current = instance;
+    return current != null ? current : Scheduler.builder().buildDefault();
+  }
+
+  static synchronized Scheduler install(Scheduler.Builder builder) {
+    if (instance != null) {
+      throw new IllegalStateException(
+          "the default scheduler already exists: call buildDefault() once, before any other use of it");
+    }
+    Scheduler scheduler = builder.start(true);
+    instance = scheduler;
+    return scheduler;
+  }
+
+  static boolean is(Scheduler scheduler) {
+    return scheduler == instance;
+  }
+}

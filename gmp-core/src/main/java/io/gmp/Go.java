@@ -1,0 +1,213 @@
+package io.gmp;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.Park;
+import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Syscall;
+import io.gmp.internal.sched.ThreadLock;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Go's {@code go} statement and {@code runtime} package. Each method acts on the calling
+ * goroutine's scheduler, or else on the default one, which starts on first use.
+ *
+ * {@snippet :
+ * Task<String> page = Go.async(() -> fetch(url));
+ * Go.spawn(() -> warmCache());
+ * System.out.println(page.await());
+ * }
+ *
+ * <p><b>Threads are borrowed.</b> A goroutine runs on a virtual thread that, as in a pool, has run
+ * others before and will again. Its thread locals, name, interrupt flag, context class loader and
+ * exception handler are reset in between. Do not keep {@link Thread#currentThread} past the end of
+ * the body, to join or interrupt it; use the {@link Goroutine}. A lock or confined arena that a
+ * body fails to release belongs to the thread's next user. {@link Scheduler.Builder#freshThreads}
+ * removes these rules.
+ */
+public final class Go {
+  private static final int CPUS = Runtime.getRuntime().availableProcessors();
+
+  private Go() {}
+
+  /**
+   * Starts a goroutine: {@code go body()}. What escapes the body goes to the panic handler.
+   *
+   * @param body its code
+   * @return its handle
+   */
+  public static Goroutine spawn(Body body) {
+    return scheduler().spawn(body);
+  }
+
+  /**
+   * Starts a goroutine that runs an existing {@link Runnable}.
+   *
+   * @param body its code
+   * @return its handle
+   */
+  public static Goroutine spawn(Runnable body) {
+    return scheduler().spawn(body);
+  }
+
+  /**
+   * Starts a named goroutine. Its thread has that name while it runs.
+   *
+   * @param name any text, not necessarily unique
+   * @param body its code
+   * @return its handle
+   */
+  public static Goroutine spawn(String name, Body body) {
+    return scheduler().spawn(name, body);
+  }
+
+  /**
+   * Starts a goroutine that has a result. Its failure goes to the task, not to the panic handler.
+   *
+   * @param <T> the result
+   * @param callable its code
+   * @return its result, in time
+   */
+  public static <T extends @Nullable Object> Task<T> async(Callable<? extends T> callable) {
+    return scheduler().<T>async(callable);
+  }
+
+  /**
+   * Runs a Go program on the default scheduler. It returns when {@code body} does, abandoning the
+   * other goroutines, which keep no JVM alive. If {@code body} calls {@link #exit}, it returns when
+   * they have all finished. Meanwhile a panic on any scheduler prints a report and ends the JVM
+   * with status 2. An interrupt does not cut the wait short.
+   *
+   * @param body the main goroutine's code
+   * @throws IllegalStateException if the caller is a goroutine
+   */
+  public static void main(Body body) {
+    requireNonNull(body, "body");
+    if (Engine.currentGoroutine() != null) {
+      throw new IllegalStateException("Go.main() called from a goroutine");
+    }
+    Scheduler scheduler = scheduler();
+    GoroutineHandle.Main main = new GoroutineHandle.Main(scheduler.prepare(body));
+    Panics.PROGRAMS.incrementAndGet();
+    try {
+      scheduler.start(main).awaitSettledUninterruptibly();
+      if (main.exited) {
+        scheduler.engine.shutdown().awaitNoGoroutines();
+      }
+    } finally {
+      Panics.PROGRAMS.decrementAndGet();
+    }
+  }
+
+  /**
+   * Parks the caller, like {@code time.Sleep}. In a goroutine it uses the P's own timers, so it is
+   * cheaper than {@link Thread#sleep}.
+   *
+   * @param duration zero or less returns at once, without yielding
+   * @throws InterruptedException if the caller is interrupted
+   */
+  public static void sleep(Duration duration) throws InterruptedException {
+    Park.sleepUntil(Clock.after(duration));
+  }
+
+  /** Lets other goroutines run, like {@code runtime.Gosched}. */
+  public static void gosched() {
+    Park.gosched();
+  }
+
+  /**
+   * A safe point: gives way if the caller has used up its time slice, and otherwise costs about a
+   * nanosecond. Call it now and then in a long loop that makes no other gmp call.
+   */
+  public static void checkpoint() {
+    Preemption.poll();
+  }
+
+  /**
+   * Makes a call that blocks its thread, such as file I/O or a native call, and lets other
+   * goroutines use the P meanwhile. Without this the scheduler finds out by itself, but up to some
+   * milliseconds later.
+   *
+   * @param <T> the result
+   * @param <X> what the call throws
+   * @param call the call
+   * @return its result
+   * @throws X if the call does
+   * @throws InterruptedException if the call does
+   */
+  public static <T extends @Nullable Object, X extends Exception> T blocking(Call<T, X> call)
+      throws X, InterruptedException {
+    requireNonNull(call, "call");
+    boolean entered = Syscall.enter();
+    try {
+      return call.call();
+    } finally {
+      if (entered) {
+        Syscall.exit();
+      }
+    }
+  }
+
+  /**
+   * Ends the calling goroutine quietly, like {@code runtime.Goexit}. It throws {@link GoExit}, so
+   * {@code finally} blocks run.
+   *
+   * @throws IllegalStateException if the caller is not a goroutine
+   */
+  public static void exit() {
+    if (Engine.currentGoroutine() == null) {
+      throw new IllegalStateException("Go.exit() called outside a goroutine");
+    }
+    throw new GoExit();
+  }
+
+  /**
+   * Binds the calling goroutine to its OS thread, which then runs nothing else, like {@code
+   * runtime.LockOSThread}. Calls nest. If the goroutine ends while locked, so does the thread.
+   *
+   * @throws IllegalStateException if the caller is not a goroutine
+   */
+  public static void lockOSThread() {
+    ThreadLock.lock();
+  }
+
+  /** Undoes one {@link #lockOSThread}; does nothing if there is none. */
+  public static void unlockOSThread() {
+    ThreadLock.unlock();
+  }
+
+  /** {@return how many goroutines have been spawned and have not finished} */
+  public static int numGoroutine() {
+    return scheduler().numGoroutine();
+  }
+
+  /** {@return how many CPUs the process could use when gmp was loaded} */
+  public static int numCPU() {
+    return CPUS;
+  }
+
+  /** {@return the number of Ps, which is how many goroutines run at once} */
+  public static int maxProcs() {
+    return scheduler().maxProcs();
+  }
+
+  /**
+   * Changes the number of Ps; see {@link Scheduler#maxProcs(int)}.
+   *
+   * @param count at most 1,024; as in Go, zero or less changes nothing
+   * @return the number before
+   */
+  public static int maxProcs(int count) {
+    return scheduler().maxProcs(count);
+  }
+
+  /** {@return the calling goroutine's scheduler, or else the default one} */
+  public static Scheduler scheduler() {
+    Engine engine = Engine.current();
+    return engine == null ? DefaultScheduler.get() : (Scheduler) engine.facade();
+  }
+}

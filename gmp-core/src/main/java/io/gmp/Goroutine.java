@@ -1,0 +1,56 @@
+package io.gmp;
+
+import java.time.Duration;
+
+/** The handle of a goroutine. Go has none; here one can be joined and cancelled. */
+public sealed interface Goroutine permits GoroutineHandle {
+  /** What a goroutine is doing. These are Go's states. */
+  enum State {
+    /** Created but not yet spawned. */
+    IDLE,
+    /** Queued, and waiting for a P. */
+    RUNNABLE,
+    /** Running Java code. */
+    RUNNING,
+    /** In {@link Go#blocking}, or found to be blocking its thread. */
+    SYSCALL,
+    /** Parked. */
+    WAITING,
+    /** Finished. */
+    DEAD
+  }
+
+  /** {@return a positive number that no other goroutine of its scheduler has} */
+  long id();
+
+  /** {@return the name given at the spawn, or the empty string} */
+  String name();
+
+  /** {@return the state at some moment during the call} */
+  State state();
+
+  /**
+   * Waits until the goroutine has finished, however it ends. All that it did happens before this
+   * returns.
+   *
+   * @throws InterruptedException if the caller is interrupted first
+   * @throws IllegalStateException if a goroutine would wait for itself
+   */
+  void join() throws InterruptedException;
+
+  /**
+   * As {@link #join()}, with a time limit.
+   *
+   * @param timeout the longest to wait
+   * @return whether the goroutine has finished
+   * @throws InterruptedException if the caller is interrupted first
+   */
+  boolean join(Duration timeout) throws InterruptedException;
+
+  /**
+   * Interrupts this goroutine, and never another that uses its thread later. One that has not
+   * started runs with its interrupt flag set. From now on an {@link InterruptedException}, or any
+   * exception thrown with the flag still set, ends it quietly.
+   */
+  void cancel();
+}

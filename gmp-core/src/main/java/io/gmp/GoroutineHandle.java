@@ -1,0 +1,114 @@
+package io.gmp;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Log;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** A spawned goroutine: the engine's G and the user's handle in one object. */
+sealed class GoroutineHandle extends G implements Goroutine {
+  private final String name;
+
+  /** Dropped at the end, so that a kept handle does not keep what the body captured. */
+  private @Nullable Runnable body;
+
+  GoroutineHandle(String name, Runnable body) {
+    this.name = name;
+    this.body = body;
+  }
+
+  @Override
+  protected final void execute() throws Exception {
+    try {
+      if (body instanceof Body checked) {
+        checked.execute();
+      } else {
+        requireNonNull(body).run();
+      }
+    } finally {
+      body = null;
+    }
+  }
+
+  @Override
+  protected void failed(Throwable failure) {
+    if (!isQuietExit(failure)) {
+      Panics.report(this, failure);
+    }
+  }
+
+  private boolean isQuietExit(Throwable failure) {
+    if (failure instanceof GoExit) {
+      return true;
+    }
+    return wasCancelled()
+        && (failure instanceof InterruptedException
+            || (failure instanceof Exception && Thread.currentThread().isInterrupted()));
+  }
+
+  @Override
+  public final String name() {
+    return name;
+  }
+
+  @Override
+  public final State state() {
+    return switch (phase()) {
+      case IDLE -> State.IDLE;
+      case RUNNABLE -> State.RUNNABLE;
+      case RUNNING -> State.RUNNING;
+      case SYSCALL -> State.SYSCALL;
+      case WAITING -> State.WAITING;
+      case DEAD -> State.DEAD;
+    };
+  }
+
+  @Override
+  public final void join() throws InterruptedException {
+    awaitSettled(NEVER);
+  }
+
+  @Override
+  public final boolean join(Duration timeout) throws InterruptedException {
+    return awaitSettled(Clock.after(timeout));
+  }
+
+  @Override
+  public final String toString() {
+    return "goroutine " + id() + (name.isEmpty() ? "" : " " + Log.quote(name));
+  }
+
+  /** A goroutine that tells somebody when it has finished. */
+  static final class Reporting extends GoroutineHandle {
+    private final Runnable onFinish;
+
+    Reporting(Runnable body, Runnable onFinish) {
+      super("", body);
+      this.onFinish = onFinish;
+    }
+
+    @Override
+    protected void finished() {
+      onFinish.run();
+    }
+  }
+
+  /** The first goroutine of {@link Go#main}. */
+  static final class Main extends GoroutineHandle {
+    boolean exited;
+
+    Main(Runnable body) {
+      super("main", body);
+    }
+
+    @Override
+    protected void failed(Throwable failure) {
+      exited = failure instanceof GoExit;
+      super.failed(failure);
+    }
+  }
+}

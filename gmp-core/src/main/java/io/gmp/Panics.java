@@ -1,0 +1,58 @@
+package io.gmp;
+
+import io.gmp.internal.sched.Log;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** What happens to a failure that escapes a goroutine. */
+final class Panics {
+  private static final int EXIT_STATUS = 2;
+
+  /** How many calls of {@link Go#main} are in progress. While any is, a panic is fatal. */
+  static final AtomicInteger PROGRAMS = new AtomicInteger();
+
+  private Panics() {}
+
+  /** Runs in the goroutine that failed. */
+  static void report(Goroutine goroutine, Throwable failure) {
+    Scheduler scheduler = Go.scheduler();
+    PanicHandler handler = scheduler.panicHandler();
+    boolean fatal = PROGRAMS.get() != 0;
+    try {
+      if (handler != null) {
+        handle(handler, goroutine, failure);
+      } else if (!fatal) {
+        log("panic in " + goroutine + " of " + scheduler, failure);
+      }
+    } finally {
+      if (fatal) {
+        die(goroutine, failure);
+      }
+    }
+  }
+
+  private static void handle(PanicHandler handler, Goroutine goroutine, Throwable failure) {
+    try {
+      handler.panicked(goroutine, failure);
+    } catch (Throwable second) {
+      log("panic in " + goroutine, failure);
+      log("the panic handler failed for " + goroutine, second);
+    }
+  }
+
+  private static void log(String message, Throwable failure) {
+    Log.logger().log(System.Logger.Level.ERROR, message, failure);
+  }
+
+  private static void die(Goroutine goroutine, Throwable failure) {
+    try {
+      StringWriter trace = new StringWriter();
+      failure.printStackTrace(new PrintWriter(trace));
+      System.err.printf("panic: %s%n%n%s [running]:%n%s", failure, goroutine, trace);
+      System.err.flush();
+    } finally {
+      System.exit(EXIT_STATUS);
+    }
+  }
+}

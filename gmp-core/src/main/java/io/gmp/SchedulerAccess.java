@@ -1,0 +1,36 @@
+package io.gmp;
+
+import io.gmp.internal.Access;
+import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Launcher;
+
+/** This package's side of {@link Access}, which loads it by name. */
+final class SchedulerAccess extends Access {
+  static {
+    install(new SchedulerAccess());
+  }
+
+  @Override
+  public Engine defaultEngine() {
+    return DefaultScheduler.get().engine;
+  }
+
+  @Override
+  public Engine engineOf(AutoCloseable scheduler) {
+    return ((Scheduler) scheduler).engine;
+  }
+
+  @Override
+  public G spawn(Runnable body, Runnable onFinish) {
+    Scheduler scheduler = Go.scheduler();
+    return scheduler.start(new GoroutineHandle.Reporting(scheduler.prepare(body), onFinish));
+  }
+
+  @Override
+  public Launcher prepare(Runnable body) {
+    Scheduler scheduler = Go.scheduler();
+    Runnable prepared = scheduler.prepare(body);
+    return new Launcher(scheduler.engine, () -> new GoroutineHandle("", prepared));
+  }
+}

@@ -1,0 +1,58 @@
+package io.gmp.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Launcher;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets other packages reach what {@code io.gmp} hides. That package lies above this one, so its
+ * types appear here as their JDK supertypes, and it supplies the implementation.
+ */
+public abstract class Access {
+  private static @Nullable Access installed;
+
+  private static final class Holder {
+    static final Access INSTANCE = load();
+
+    private static Access load() {
+      try {
+        Class.forName("io.gmp.SchedulerAccess");
+      } catch (ClassNotFoundException e) {
+        throw new LinkageError("gmp-core is incomplete", e);
+      }
+      return requireNonNull(installed);
+    }
+  }
+
+  /** For the one implementation. */
+  protected Access() {}
+
+  /** Called by the implementation's class initialiser. */
+  protected static void install(Access access) {
+    installed = access;
+  }
+
+  /** Returns the implementation. */
+  public static Access get() {
+    return Holder.INSTANCE;
+  }
+
+  /** Returns the default scheduler's engine, starting it if need be. */
+  public abstract Engine defaultEngine();
+
+  /** Returns the engine of a {@code Scheduler}. */
+  public abstract Engine engineOf(AutoCloseable scheduler);
+
+  /**
+   * Spawns a {@code Body} as {@code Go.spawn} does, and returns its G, which is a {@code
+   * Goroutine}. {@code onFinish} runs after the body and any panic handler, as {@link G#finished}
+   * does.
+   */
+  public abstract G spawn(Runnable body, Runnable onFinish);
+
+  /** Prepares what {@code Go.spawn} would do now with a {@code Body}, to be done later. */
+  public abstract Launcher prepare(Runnable body);
+}

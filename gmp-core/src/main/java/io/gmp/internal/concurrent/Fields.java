@@ -1,0 +1,18 @@
+package io.gmp.internal.concurrent;
+
+import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.invoke.VarHandle;
+
+/** Finds the {@link VarHandle}s of a class's own fields. */
+public final class Fields {
+  private Fields() {}
+
+  /** Returns the handle of a field declared by {@code lookup}'s class. */
+  public static VarHandle handle(Lookup lookup, String name, Class<?> type) {
+    try {
+      return lookup.findVarHandle(lookup.lookupClass(), name, type);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(name, e);
+    }
+  }
+}

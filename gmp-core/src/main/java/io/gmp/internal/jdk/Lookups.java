@@ -1,0 +1,99 @@
+package io.gmp.internal.jdk;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+
+/**
+ * Finds private members of {@code java.base}, with no JVM flag.
+ *
+ * <p>A package that is open to gmp is entered the supported way. Otherwise {@code
+ * ReflectionFactory}, which serialization libraries rely on, hands out {@code Lookup}'s own
+ * constructor. Every handle is erased to public types, so that callers can invoke it exactly.
+ */
+final class Lookups {
+  private final Class<?> target;
+  private final Lookup lookup;
+
+  private Lookups(Class<?> target) throws ReflectiveOperationException {
+    this.target = target;
+    this.lookup =
+        target.getModule().isOpen(target.getPackageName(), Lookups.class.getModule())
+            ? MethodHandles.privateLookupIn(target, MethodHandles.lookup())
+            : construct(target);
+  }
+
+  static Lookups in(String className) throws ReflectiveOperationException {
+    return new Lookups(type(className));
+  }
+
+  static Class<?> type(String className) throws ClassNotFoundException {
+    return Class.forName(className, false, null);
+  }
+
+  private static Lookup construct(Class<?> target) throws ReflectiveOperationException {
+    Class<?> factory = type("sun.reflect.ReflectionFactory");
+    Object instance = factory.getMethod("getReflectionFactory").invoke(null);
+    Constructor<?> constructor =
+        (Constructor<?>)
+            factory
+                .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                .invoke(instance, Lookup.class, Lookup.class.getDeclaredConstructor(Class.class));
+    return (Lookup) constructor.newInstance(target);
+  }
+
+  MethodHandle staticMethod(String name, Class<?> result) throws ReflectiveOperationException {
+    return lookup.findStatic(target, name, MethodType.methodType(result));
+  }
+
+  /** Returns a {@code (parameters)Thread} handle. */
+  MethodHandle threadConstructor(Class<?>... parameters) throws ReflectiveOperationException {
+    return lookup
+        .findConstructor(target, MethodType.methodType(void.class, parameters))
+        .asType(MethodType.methodType(Thread.class, parameters));
+  }
+
+  /** Returns a {@code (Thread)as} handle. */
+  MethodHandle getter(String name, Class<?> type, Class<?> as) throws ReflectiveOperationException {
+    return lookup.findGetter(target, name, type).asType(MethodType.methodType(as, Thread.class));
+  }
+
+  /** Returns a {@code (Thread, Object)void} handle. */
+  MethodHandle setter(String name, Class<?> type) throws ReflectiveOperationException {
+    return lookup
+        .findSetter(target, name, type)
+        .asType(MethodType.methodType(void.class, Thread.class, Object.class));
+  }
+
+  /** Returns an {@code (Object)int} handle. */
+  MethodHandle intMethod(String name) throws ReflectiveOperationException {
+    return lookup
+        .findVirtual(target, name, MethodType.methodType(int.class))
+        .asType(MethodType.methodType(int.class, Object.class));
+  }
+
+  /** Returns the error for a JDK whose internals are not what gmp expects. */
+  static LinkageError unsupported(Throwable cause) {
+    return new LinkageError(
+        "gmp cannot schedule virtual threads on this JDK ("
+            + System.getProperty("java.vendor")
+            + " "
+            + Runtime.version()
+            + "): "
+            + cause
+            + ". Try --add-opens java.base/java.lang=TARGET and --add-opens"
+            + " java.base/jdk.internal.vm=TARGET, where TARGET is ALL-UNNAMED on the class path"
+            + " and io.gmp on the module path, or run on JDK 25.",
+        cause);
+  }
+
+  /** Passes on what an exact invocation threw; none of the targets has a checked exception. */
+  static RuntimeException unchecked(Throwable thrown) {
+    if (thrown instanceof Error error) {
+      throw error;
+    }
+    return thrown instanceof RuntimeException e ? e : new IllegalStateException(thrown);
+  }
+}

@@ -1,0 +1,137 @@
+package io.gmp.internal.jdk;
+
+import java.lang.invoke.MethodHandle;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** What a scheduler needs from virtual threads and the JDK does not export. */
+public final class VirtualThreads {
+  private static final int NO_INHERIT_THREAD_LOCALS = 1 << 2;
+  private static final int YIELDED = 11;
+  private static final int SUSPENDED = 1 << 8;
+
+  private static final MethodHandle CURRENT_CARRIER;
+  private static final MethodHandle YIELD_OS_THREAD;
+  private static final MethodHandle CREATE;
+  private static final MethodHandle CONTINUATION;
+  private static final MethodHandle CARRIER;
+  private static final MethodHandle STATE;
+  private static final MethodHandle DEFAULT_SCHEDULER;
+  private static final MethodHandle PIN;
+  private static final MethodHandle UNPIN;
+
+  static {
+    try {
+      Lookups thread = Lookups.in("java.lang.Thread");
+      CURRENT_CARRIER = thread.staticMethod("currentCarrierThread", Thread.class);
+      YIELD_OS_THREAD = thread.staticMethod("yield0", void.class);
+      Lookups virtual = Lookups.in("java.lang.VirtualThread");
+      CREATE = virtual.threadConstructor(Executor.class, String.class, int.class, Runnable.class);
+      CONTINUATION = virtual.getter("runContinuation", Runnable.class, Runnable.class);
+      CARRIER = virtual.getter("carrierThread", Thread.class, Thread.class);
+      STATE = virtual.getter("state", int.class, int.class);
+      DEFAULT_SCHEDULER = virtual.staticMethod("defaultScheduler", Executor.class);
+      Lookups continuation = Lookups.in("jdk.internal.vm.Continuation");
+      PIN = continuation.staticMethod("pin", void.class);
+      UNPIN = continuation.staticMethod("unpin", void.class);
+    } catch (ReflectiveOperationException | RuntimeException e) {
+      throw Lookups.unsupported(e);
+    }
+  }
+
+  private VirtualThreads() {}
+
+  /** Returns the platform thread under the caller. Stale after anything that can unmount. */
+  public static Thread currentCarrier() {
+    try {
+      return (Thread) CURRENT_CARRIER.invokeExact();
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /** Offers the CPU to another OS thread, where {@link Thread#yield} would unmount. */
+  public static void yieldOsThread() {
+    try {
+      YIELD_OS_THREAD.invokeExact();
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /** Returns an unstarted virtual thread; {@code inherit} concerns the caller's thread locals. */
+  public static Thread create(Executor scheduler, Runnable task, boolean inherit) {
+    try {
+      return (Thread)
+          CREATE.invokeExact(scheduler, "", inherit ? 0 : NO_INHERIT_THREAD_LOCALS, task);
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /** Returns the one task that the JDK ever submits for {@code thread}. Running it mounts it. */
+  public static Runnable continuation(Thread thread) {
+    try {
+      return (Runnable) CONTINUATION.invokeExact(thread);
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /** Returns the platform thread that {@code thread} is mounted on, without taking its lock. */
+  public static @Nullable Thread carrier(Thread thread) {
+    try {
+      return (Thread) CARRIER.invokeExact(thread);
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /** Returns whether {@code thread} last unmounted in {@link Thread#yield}. */
+  public static boolean hasYielded(Thread thread) {
+    try {
+      return ((int) STATE.invokeExact(thread) & ~SUSPENDED) == YIELDED;
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /** Returns the JDK's own scheduler. */
+  public static Executor defaultScheduler() {
+    try {
+      return (Executor) DEFAULT_SCHEDULER.invokeExact();
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /** Keeps the caller on its carrier until {@link #unpin}. Nests; harmless on a platform thread. */
+  public static void pin() {
+    try {
+      PIN.invokeExact();
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /** Undoes one {@link #pin}. A count left over would pin the carrier's next virtual thread. */
+  public static void unpin() {
+    try {
+      UNPIN.invokeExact();
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /**
+   * Starts the JDK's socket pollers from the calling platform thread. They are virtual threads, and
+   * would otherwise inherit, and keep alive, the scheduler of whoever first blocks on a socket.
+   */
+  public static void initializeJdkPoller() {
+    try {
+      Class.forName("sun.nio.ch.Poller", true, null);
+    } catch (ClassNotFoundException e) {
+      throw Lookups.unsupported(e);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.gmp.internal.sched;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks whether an M that Java calls runnable is in fact blocked. Using no CPU is no proof: the OS
+ * may just have descheduled it, and replacing such threads would breed more.
+ */
+final class BlockedProbe {
+  /** A slower answer may have caught the M stopped for the collector, as sysmon then was. */
+  private static final long TRUSTED_NANOS = 2_000_000;
+
+  /** Enough of the stat line for the id, the name of at most 15 bytes and the state. */
+  private static final int PREFIX_BYTES = 64;
+
+  private BlockedProbe() {}
+
+  /** Returns the calling thread's stat file, or null on a system that has none. */
+  static @Nullable String statPathOfCurrentThread() {
+    try {
+      return Path.of("/proc/thread-self/stat").toRealPath().toString();
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  static boolean isBlocked(M m) {
+    long start = Clock.now();
+    String statPath = m.statPath;
+    boolean blocked = statPath == null ? isInNative(m) : isAsleep(statPath);
+    return blocked && Clock.now() - start < TRUSTED_NANOS;
+  }
+
+  private static boolean isAsleep(String statPath) {
+    byte[] line = new byte[PREFIX_BYTES];
+    try (FileInputStream in = new FileInputStream(statPath)) {
+      for (int i = in.read(line) - 3; i >= 0; i--) {
+        if (line[i] == ')') {
+          return line[i + 2] == 'S' || line[i + 2] == 'D';
+        }
+      }
+      return false;
+    } catch (IOException e) {
+      return false; // No evidence, so the stall counts as an overrun.
+    }
+  }
+
+  static boolean isInNative(Thread carrier) {
+    ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(carrier.threadId());
+    return info != null && info.isInNative();
+  }
+}

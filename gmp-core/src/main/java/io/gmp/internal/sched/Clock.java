@@ -1,0 +1,30 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** The one place that reads time: monotonic nanoseconds since gmp was loaded, never negative. */
+public final class Clock {
+  private static final long ORIGIN = System.nanoTime();
+
+  private Clock() {}
+
+  /** Returns the current time. */
+  public static long now() {
+    return System.nanoTime() - ORIGIN;
+  }
+
+  /** Returns the time after {@code delay}: now if that is negative, never if it is enormous. */
+  public static long after(Duration delay) {
+    return after(TimeUnit.NANOSECONDS.convert(requireNonNull(delay, "duration")));
+  }
+
+  /** As {@link #after(Duration)}, in nanoseconds. */
+  public static long after(long delayNanos) {
+    long when = now() + Math.max(delayNanos, 0);
+    return when < 0 ? NEVER : when;
+  }
+}

@@ -1,0 +1,164 @@
+package io.gmp.internal.sched;
+
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One scheduler: its parts, and the way a goroutine becomes runnable.
+ *
+ * <p>A {@link G} is a goroutine, an {@link M} a platform thread, and a {@link P} the right to run
+ * goroutines. A started G runs on a {@link Stack}, which is a virtual thread.
+ *
+ * <ul>
+ *   <li>A spawn: {@link Spawner}, {@link RunQueue}, {@link Idle#wakeP}, {@link Search}, {@link M}.
+ *   <li>A wait: {@link Waiter}, {@link Park}; then {@link Stack#execute} and {@link #ready}.
+ *   <li>A blocked thread: {@link Syscall} or {@link Retaker}, {@link Guard}, {@link Handoff}.
+ *   <li>A long computation: {@link Retaker}, {@link Preemption}, {@link Fairness}.
+ *   <li>Time and I/O: {@link Timers}, {@link Netpoll}, {@link Watcher}.
+ * </ul>
+ */
+public final class Engine {
+  final Config config;
+  final AtomicLong ids = new AtomicLong(1);
+  final GlobalQueue global = new GlobalQueue(Runtime.getRuntime().availableProcessors());
+  final PreemptedQueue preempted = new PreemptedQueue();
+  final SpareStacks spareStacks = new SpareStacks();
+  final StackRegistry stacks = new StackRegistry();
+  final Spawner spawner = new Spawner(this);
+  final Search search = new Search(this);
+  final Idle idle = new Idle(this);
+  final Watcher watcher = new Watcher(this);
+  final Handoff handoff = new Handoff(this);
+  final Threads threads = new Threads(this);
+  final Timers timers = new Timers(this);
+  final Netpoll netpoll = new Netpoll(this);
+  final Shutdown shutdown = new Shutdown(this);
+  final Resize resize = new Resize(this);
+  final Sysmon sysmon = new Sysmon(this);
+
+  private final Object facade;
+
+  /** The Ps in use, by id. {@link Resize} replaces the array and never changes it. */
+  volatile P[] procs = new P[0];
+
+  /** Creates an engine with idle Ps and no thread. {@code facade} is its public face. */
+  public Engine(Config config, Object facade) {
+    this.config = config;
+    this.facade = facade;
+    resize.initialize();
+  }
+
+  /**
+   * Starts sysmon, which starts Ms as they are needed.
+   *
+   * @throws LinkageError if this JDK does not behave as the engine assumes
+   */
+  public void start() {
+    sysmon.start();
+  }
+
+  /** Returns the engine whose thread is under the caller, if any. */
+  public static @Nullable Engine current() {
+    M m = M.current();
+    return m == null ? null : m.engine;
+  }
+
+  /** Returns the calling goroutine, if the caller is one. */
+  public static @Nullable G currentGoroutine() {
+    Stack stack = Stack.current();
+    return stack == null ? null : stack.g;
+  }
+
+  /** Returns the public object that stands for this engine. */
+  public Object facade() {
+    return facade;
+  }
+
+  /** Returns the settings. */
+  public Config config() {
+    return config;
+  }
+
+  /** Returns the way in for new goroutines. */
+  public Spawner spawner() {
+    return spawner;
+  }
+
+  /** Returns the way to count goroutines and to close. */
+  public Shutdown shutdown() {
+    return shutdown;
+  }
+
+  /** Returns the way to change the number of Ps. */
+  public Resize resize() {
+    return resize;
+  }
+
+  /** Returns this engine's side of the network poller. */
+  public Netpoll netpoll() {
+    return netpoll;
+  }
+
+  /** Returns the number of Ps. */
+  public int maxProcs() {
+    return procs.length;
+  }
+
+  /** Returns whether some P has nothing to do. Reads only memory that busy Ps leave alone. */
+  public boolean wantsWork() {
+    return idle.procs() != 0 || idle.spinners() != 0;
+  }
+
+  /** Queues a woken goroutine: in the waker's runnext if it has one of our Ps. Never waits. */
+  void ready(G g) {
+    M m = M.current();
+    if (m == null || m.engine != this) {
+      readyGlobal(g);
+    } else if (m.polled != null) {
+      m.polled.add(g);
+    } else {
+      readyOn(m, g);
+    }
+  }
+
+  private void readyOn(M m, G g) {
+    Guard guard = m.guard;
+    int token = guard.enter();
+    if (token == Guard.LOST) {
+      readyGlobal(g);
+      return;
+    }
+    try {
+      readyNext(m.p, g);
+    } finally {
+      guard.exit(token);
+    }
+  }
+
+  /** The caller owns {@code p}. */
+  void readyNext(P p, G g) {
+    if (p.queue.addNext(g)) {
+      idle.wakeP();
+    } else {
+      idle.wakeForRunnext();
+    }
+  }
+
+  void readyGlobal(G g) {
+    global.inbox().add(g);
+    idle.wakeP();
+  }
+
+  /** Returns whether any goroutine is queued anywhere. */
+  boolean hasQueuedWork() {
+    if (!global.isEmpty() || !preempted.isEmpty()) {
+      return true;
+    }
+    for (P p : procs) {
+      if (!p.queue.isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

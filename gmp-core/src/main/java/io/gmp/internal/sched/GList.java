@@ -1,0 +1,64 @@
+package io.gmp.internal.sched;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/** A FIFO of goroutines, linked through themselves so that it never allocates. Not thread-safe. */
+final class GList {
+  private @Nullable G head;
+  private @Nullable G tail;
+  private int size;
+
+  int size() {
+    return size;
+  }
+
+  void add(G g) {
+    addChain(g, g, 1);
+  }
+
+  /**
+   * Appends {@code count} goroutines that are already linked from {@code first} to {@code last}.
+   */
+  void addChain(G first, G last, int count) {
+    if (tail == null) {
+      head = first;
+    } else {
+      tail.link = first;
+    }
+    tail = last;
+    size += count;
+  }
+
+  /** Moves all of {@code other} to the back of this list. */
+  void takeAll(GList other) {
+    if (other.head != null) {
+      addChain(other.head, requireNonNull(other.tail), other.size);
+      other.head = null;
+      other.tail = null;
+      other.size = 0;
+    }
+  }
+
+  @Nullable G poll() {
+    G first = head;
+    if (first != null) {
+      head = first.link;
+      first.link = null;
+      if (--size == 0) {
+        tail = null;
+      }
+    }
+    return first;
+  }
+
+  /** Moves the first {@code count} goroutines, at least one, to a ring that has room for them. */
+  void moveTo(RunQueue queue, int count) {
+    head = queue.addChain(requireNonNull(head), count);
+    size -= count;
+    if (size == 0) {
+      tail = null;
+    }
+  }
+}

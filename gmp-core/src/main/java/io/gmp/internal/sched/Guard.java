@@ -1,0 +1,75 @@
+package io.gmp.internal.sched;
+
+import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.concurrent.Padded;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/**
+ * An M's proof that it still owns its P.
+ *
+ * <p>Java code does not announce that it blocks, so a P can be taken from an M that is still
+ * running and will come back. The guard's word names the M's P and says whether the M is inside the
+ * runtime. The M enters, and a retaker takes, by a CAS from the same "outside" value, so exactly
+ * one wins. The M leaves with a release store, which hands its writes to the P to a later retaker.
+ *
+ * <p>The guard is never held across an unmount or user code.
+ */
+final class Guard extends Padded {
+  /** What {@link #enter} returns to an M that has no P. */
+  static final int LOST = 0;
+
+  private static final int INSIDE = 1;
+  private static final VarHandle WORD = Fields.handle(MethodHandles.lookup(), "word", int.class);
+
+  private volatile int word = LOST;
+
+  private static int outside(int procId) {
+    return (procId + 1) << 1;
+  }
+
+  /** Enters the runtime, reentrantly. Returns {@link #LOST}, or a token for {@link #exit}. */
+  int enter() {
+    int before = word;
+    if (before == LOST || isNested(before)) {
+      return before;
+    }
+    return WORD.compareAndSet(this, before, before | INSIDE) ? before : LOST;
+  }
+
+  /** Undoes a successful {@link #enter}. */
+  void exit(int token) {
+    WORD.setRelease(this, token);
+  }
+
+  /** Returns whether the M was already inside the runtime when it got this token. */
+  static boolean isNested(int token) {
+    return (token & INSIDE) != 0;
+  }
+
+  /** Leaves the runtime, however it was entered. */
+  void leave() {
+    WORD.setRelease(this, word & ~INSIDE);
+  }
+
+  /** Records that the M has just acquired a P, inside the runtime. */
+  void acquire(int procId) {
+    word = outside(procId) | INSIDE;
+  }
+
+  /** Records that the M, inside the runtime, gives up its P. */
+  void release() {
+    word = LOST;
+  }
+
+  /**
+   * Any thread. Takes that P from the M, unless the M is inside the runtime or does not have it.
+   */
+  boolean retake(int procId) {
+    return WORD.compareAndSet(this, outside(procId), LOST);
+  }
+
+  boolean isLost() {
+    return word == LOST;
+  }
+}

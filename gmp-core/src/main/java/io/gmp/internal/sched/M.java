@@ -1,0 +1,203 @@
+package io.gmp.internal.sched;
+
+import io.gmp.internal.jdk.VirtualThreads;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A machine: a platform thread that finds a goroutine, mounts its stack, and sees to the stack when
+ * it unmounts. Only the M's own thread, or the goroutine mounted on it, writes its plain fields.
+ *
+ * <p>Mounting overwrites a carrier's interrupt flag and a pinned goroutine consumes its permit, so
+ * an M is always signalled through a field first.
+ */
+final class M extends Thread {
+  /** Why sysmon took an M's P. */
+  enum Loss {
+    BLOCKED,
+    OVERRUN
+  }
+
+  private static final long OUT_OF_MEMORY_PAUSE_NANOS = 10_000_000;
+
+  final Engine engine;
+  final Guard guard = new Guard();
+
+  /** The P that this M holds or, if the guard is lost, last held. */
+  P p;
+
+  /** The mounted stack. */
+  @Nullable Stack stack;
+
+  /** A goroutine that the mounted stack dequeued but cannot run itself. */
+  @Nullable G handedBack;
+
+  /** While this M polls the network: collects the goroutines that the poller wakes. */
+  @Nullable GList polled;
+
+  final GList pollBuffer = new GList();
+
+  boolean spinning;
+
+  /** Whether the last search met a P that is running a runnext chain. */
+  boolean sawChain;
+
+  /** Set when this thread must end as soon as its goroutine does. */
+  boolean spent;
+
+  /** Asks the mounted goroutine to take the slow path at its next safe point. May be stale. */
+  volatile boolean preempt;
+
+  /** Set by sysmon around a retake, cleared by this M when it is back. */
+  volatile @Nullable Loss loss;
+
+  /** A P given to this M while it waits for one. */
+  volatile @Nullable P nextP;
+
+  /** Where the OS describes this thread, if anywhere. */
+  volatile @Nullable String statPath;
+
+  /** Creates an unstarted M that will begin by spinning on {@code first}. */
+  M(Engine engine, String name, P first) {
+    super(Threads.GROUP, null, name, engine.config.maxStack(), false);
+    this.engine = engine;
+    p = first;
+    nextP = first;
+    Threads.detach(this);
+  }
+
+  /** Returns the M under the caller, if any. Stale after anything that can unmount. */
+  static @Nullable M current() {
+    return VirtualThreads.currentCarrier() instanceof M m ? m : null;
+  }
+
+  @Override
+  public void run() {
+    try {
+      statPath = BlockedProbe.statPathOfCurrentThread();
+      acceptNextP();
+      spinning = true;
+      for (G g = findRunnable(); g != null; g = findRunnable()) {
+        execute(g);
+      }
+    } finally {
+      engine.threads.exited();
+    }
+  }
+
+  /** Returns the next goroutine, with the guard held; null means that this thread should end. */
+  private @Nullable G findRunnable() {
+    G g = handedBack;
+    if (g != null) {
+      handedBack = null;
+      if (!guard.isLost()) {
+        return g;
+      }
+      engine.readyGlobal(g);
+    }
+    if (spent) {
+      if (!guard.isLost()) {
+        engine.handoff.handOff(release());
+      }
+      return null;
+    }
+    return engine.search.findRunnable(this);
+  }
+
+  private void execute(G g) {
+    Stack target = g.stack;
+    if (target == null) {
+      target = p.stacks.poll();
+    } else if (target.lock != null) {
+      target.lock.resume(this);
+      return;
+    }
+    // Creating a thread takes the JDK's locks, so it counts as outside the runtime too.
+    guard.leave();
+    if (target == null) {
+      target = createStack();
+    }
+    if (target == null) {
+      engine.readyGlobal(g);
+      reenter();
+      return;
+    }
+    stack = target;
+    target.resume(g);
+    stack = null;
+    if (!reenter()) {
+      loss = null;
+    }
+    settle(target);
+  }
+
+  private @Nullable Stack createStack() {
+    try {
+      return Stack.startIdle(engine);
+    } catch (OutOfMemoryError e) {
+      LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS); // The goroutine waits for memory.
+      return null;
+    }
+  }
+
+  /** Enters the runtime from outside; false means that the P is lost and no other was free. */
+  boolean reenter() {
+    return guard.enter() != Guard.LOST || engine.handoff.reacquire(this);
+  }
+
+  /** Caches, parks or requeues a stack that has unmounted. Only this M may, until it has. */
+  private void settle(Stack unmounted) {
+    G g = unmounted.g;
+    if (g == null) {
+      if (unmounted.tryCache()) {
+        if (guard.isLost()) {
+          engine.spareStacks.add(unmounted);
+        } else {
+          p.stacks.add(unmounted);
+        }
+      }
+    } else if (!unmounted.tryPark()) {
+      requeue(g, unmounted.takeRequeue());
+    }
+  }
+
+  private void requeue(G g, Stack.Requeue where) {
+    if (where == Stack.Requeue.PREEMPTED) {
+      engine.preempted.add(g);
+    } else if (where == Stack.Requeue.GLOBAL || guard.isLost()) {
+      engine.global.add(g);
+    } else if (where == Stack.Requeue.LOCAL) {
+      p.queue.add(g);
+    } else {
+      p.queue.addNext(g);
+    }
+    engine.idle.wakeP();
+  }
+
+  /** Becomes the owner of {@code next}, inside the runtime. */
+  void acquire(P next) {
+    p = next;
+    next.schedTick++;
+    guard.acquire(next.id);
+    next.m = this;
+    loss = null;
+  }
+
+  /** Acquires {@link #nextP}; returns false if there is none yet. */
+  boolean acceptNextP() {
+    P next = nextP;
+    if (next == null) {
+      return false;
+    }
+    nextP = null;
+    acquire(next);
+    return true;
+  }
+
+  /** Gives up the P, from inside the runtime. The caller must pass it on. */
+  P release() {
+    p.m = null;
+    guard.release();
+    return p;
+  }
+}

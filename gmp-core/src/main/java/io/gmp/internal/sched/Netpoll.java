@@ -1,0 +1,141 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.jdk.VirtualThreads;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who polls the network, and when: an M before it steals, the {@link Watcher} for as long as it
+ * waits, and sysmon if nobody else has lately. One token covers all three, because a quick poll
+ * would block behind a waiting one and eat its wake-up.
+ */
+public final class Netpoll {
+  /** A poller counts in milliseconds. */
+  static final long MIN_BLOCK_NANOS = 1_000_000;
+
+  private static final long NEGLECT_NANOS = 10_000_000;
+
+  private final Engine engine;
+  private final AtomicBoolean token = new AtomicBoolean();
+  private final AtomicReference<@Nullable Poller> poller = new AtomicReference<>();
+
+  /** The M that waits in the poller, or is about to. */
+  private volatile @Nullable M blocked;
+
+  /** Written with the token. Sysmon reads it to see whether it moves. */
+  private int polls;
+
+  private int pollsSeen;
+  private long pollsSeenAt;
+
+  Netpoll(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Returns the poller, if one has been installed. */
+  public @Nullable Poller poller() {
+    return poller.get();
+  }
+
+  /** Installs the engine's poller; returns false if it already has one. */
+  public boolean install(Poller first) {
+    return poller.compareAndSet(null, first);
+  }
+
+  /** For a new I/O waiter that is not about to free one of this engine's Ps by parking. */
+  public void announceWaiter() {
+    engine.watcher.watch(NEVER);
+  }
+
+  boolean hasWaiters() {
+    Poller current = poller.get();
+    return current != null && current.hasWaiters();
+  }
+
+  /** Polls without waiting, and returns whether that put goroutines in {@code p}'s ring. */
+  boolean pollInto(M m, P p) {
+    if (!hasWaiters() || !tryToken()) {
+      return false;
+    }
+    GList ready = collect(m, 0);
+    int count = ready.size();
+    for (G g = ready.poll(); g != null; g = ready.poll()) {
+      p.queue.add(g);
+    }
+    if (count > 1) {
+      engine.idle.wakeP();
+    }
+    return count > 0;
+  }
+
+  /** The watcher's wait. Returns whether it put goroutines in the global queue. */
+  boolean block(M m, long deadline) {
+    if (!tryToken()) {
+      VirtualThreads.yieldOsThread(); // A quick poll, or the last watcher on its way out.
+      return false;
+    }
+    // Pairs with breakPollOf, whose caller has already changed what stillWaits reads.
+    blocked = m;
+    long millis =
+        deadline == NEVER ? Poller.FOREVER : Math.max(0, deadline - Clock.now()) / MIN_BLOCK_NANOS;
+    GList ready = collect(m, engine.watcher.stillWaits(m, deadline) ? millis : 0);
+    if (ready.size() == 0) {
+      return false;
+    }
+    engine.global.addAll(ready);
+    return true;
+  }
+
+  void breakPollOf(M m) {
+    if (m.equals(blocked)) {
+      requireNonNull(poller.get()).wakeup();
+    }
+  }
+
+  private boolean tryToken() {
+    return !token.get() && token.compareAndSet(false, true);
+  }
+
+  /** Polls, and gives the token back. */
+  private GList collect(M m, long timeoutMillis) {
+    m.polled = m.pollBuffer;
+    try {
+      poll(timeoutMillis);
+    } finally {
+      m.polled = null;
+    }
+    return m.pollBuffer;
+  }
+
+  private void poll(long timeoutMillis) {
+    try {
+      polls++;
+      requireNonNull(poller.get()).poll(timeoutMillis);
+    } finally {
+      blocked = null;
+      token.set(false);
+    }
+  }
+
+  /** Sysmon only. */
+  void pollIfNeglected(long now) {
+    if (polls != pollsSeen || !hasWaiters()) {
+      pollsSeen = polls;
+      pollsSeenAt = now;
+    } else if (now - pollsSeenAt >= NEGLECT_NANOS && tryToken()) {
+      poll(0);
+    }
+  }
+
+  /** Sysmon only, when every M has ended. */
+  void close() {
+    Poller current = poller.get();
+    if (current != null) {
+      current.close();
+    }
+  }
+}

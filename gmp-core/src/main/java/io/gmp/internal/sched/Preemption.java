@@ -1,0 +1,48 @@
+package io.gmp.internal.sched;
+
+import java.lang.invoke.MutableCallSite;
+
+/** Safe points: where a goroutine gives way after its slice, or notices that its P is gone. */
+public final class Preemption {
+  private Preemption() {}
+
+  /** A safe point. Harmless on any thread, but not under a {@link SpinLock} or in runtime code. */
+  public static void poll() {
+    M m = M.current();
+    if (m != null && m.preempt) {
+      standAside(m);
+    }
+  }
+
+  /**
+   * Returns the {@code ()boolean} call site in front of woven safe points. It is a constant, which
+   * compiled code folds away, and true only while other work waits behind a hog.
+   */
+  public static MutableCallSite armed() {
+    return WovenSwitch.site();
+  }
+
+  static void standAside(M m) {
+    Stack stack = m.stack;
+    if (stack == null || stack.g == null) {
+      return;
+    }
+    m.preempt = false; // Even if pinned: sysmon asks again, and a loop must not retry each time.
+    if (stack.inSyscall) {
+      return;
+    }
+    boolean overran = m.loss == M.Loss.OVERRUN;
+    if (!m.reenter()) {
+      stack.yieldTo(overran ? Stack.Requeue.PREEMPTED : Stack.Requeue.GLOBAL);
+      return;
+    }
+    boolean expired = m.p.sliceExpired;
+    if (expired) {
+      m.p.preemptions++;
+    }
+    m.guard.leave();
+    if (expired) {
+      stack.yieldTo(Stack.Requeue.PREEMPTED);
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Sysmon's watch over the running Ps. It ends slices, and takes a P from a goroutine that is
+ * blocked, or that computes for a second slice without reaching a safe point.
+ */
+final class Retaker {
+  /** The most pressing thing that a pass saw. */
+  enum Finding {
+    NOTHING,
+    STALLED,
+    BLOCKED
+  }
+
+  /** How long a blocked M may keep a P that nobody needs. */
+  private static final long PATIENCE_NANOS = 10_000_000;
+
+  /** What sysmon last saw of one P. */
+  private static final class Sample {
+    int schedTick;
+    int progress;
+    long sliceStart;
+    long stalledSince;
+    long expiredAt = NEVER;
+    long probeAt;
+  }
+
+  private final Engine engine;
+  private final List<Sample> samples = new ArrayList<>();
+
+  /** Ms that lost their P to sysmon and are not yet back. */
+  private final Set<M> adrift = new HashSet<>();
+
+  private int overruns;
+
+  Retaker(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Looks at every P. It retakes none unless {@code trusted}. */
+  Finding inspect(long now, boolean trusted) {
+    recallAdrift();
+    Finding finding = Finding.NOTHING;
+    for (P p : engine.procs) {
+      if (p.id == samples.size()) {
+        samples.add(new Sample());
+      }
+      Finding one = inspect(p, samples.get(p.id), now, trusted);
+      if (one.compareTo(finding) > 0) {
+        finding = one;
+      }
+    }
+    return finding;
+  }
+
+  /** Asks again at each pass, since a goroutine that was pinned could not answer. */
+  private void recallAdrift() {
+    overruns = 0;
+    for (var iterator = adrift.iterator(); iterator.hasNext(); ) {
+      M m = iterator.next();
+      M.Loss loss = m.loss;
+      if (loss == null) {
+        iterator.remove();
+      } else {
+        overruns += loss == M.Loss.OVERRUN ? 1 : 0;
+        if (!m.preempt) {
+          m.preempt = true;
+        }
+      }
+    }
+  }
+
+  private Finding inspect(P p, Sample sample, long now, boolean trusted) {
+    M m = p.m;
+    int progress = p.progress();
+    int schedTick = p.schedTick;
+    boolean stalled = m != null && progress == sample.progress;
+    if (!stalled) {
+      sample.progress = progress;
+      sample.stalledSince = now;
+      sample.probeAt = now;
+    }
+    if (m == null || schedTick != sample.schedTick) {
+      sample.schedTick = schedTick;
+      sample.sliceStart = now;
+      sample.expiredAt = NEVER;
+      return Finding.NOTHING;
+    }
+    if (stalled && trusted && retakeIfBlocked(p, m, sample, now)) {
+      return Finding.BLOCKED;
+    }
+    long slice = engine.config.timeSliceNanos();
+    if (slice != 0 && now - sample.sliceStart >= slice) {
+      expire(p, m, sample, now);
+      if (stalled && trusted && now - sample.expiredAt >= slice) {
+        overrun(p, m);
+      }
+    }
+    return stalled ? Finding.STALLED : Finding.NOTHING;
+  }
+
+  private boolean retakeIfBlocked(P p, M m, Sample sample, long now) {
+    long stalledFor = now - sample.stalledSince;
+    if (stalledFor < PATIENCE_NANOS && engine.wantsWork() && p.queue.isEmpty()) {
+      return false;
+    }
+    if (!Syscall.isAnnounced(m) && m.getState() == Thread.State.RUNNABLE) {
+      if (now < sample.probeAt) {
+        return false;
+      }
+      // Asking the OS is dear, and the longer a goroutine has computed the less likely it blocks.
+      sample.probeAt = now + Math.min(stalledFor / 2, PATIENCE_NANOS);
+      if (!BlockedProbe.isBlocked(m)) {
+        return false;
+      }
+    }
+    return p.progress() == sample.progress && retake(p, m, M.Loss.BLOCKED);
+  }
+
+  private void expire(P p, M m, Sample sample, long now) {
+    sample.expiredAt = Math.min(sample.expiredAt, now);
+    p.sliceExpired = true;
+    m.preempt = true;
+    if (isNeeded(p)) {
+      WovenSwitch.turnOn(now);
+    }
+  }
+
+  private void overrun(P p, M m) {
+    if (!isNeeded(p)) {
+      return;
+    }
+    if (overruns >= engine.config.maxOverrun()) {
+      engine.timers.fireNow(p); // Nobody else will.
+    } else if (retake(p, m, M.Loss.OVERRUN)) {
+      overruns++;
+    }
+  }
+
+  /** Returns whether work waits that no other P is free to take. */
+  private boolean isNeeded(P p) {
+    return !engine.wantsWork() && engine.handoff.workWaitsFor(p);
+  }
+
+  private boolean retake(P p, M m, M.Loss why) {
+    adrift.add(m);
+    m.loss = why; // Before the M can notice.
+    if (!p.retakeFrom(m)) {
+      m.loss = null;
+      return false;
+    }
+    engine.handoff.handOff(p);
+    return true;
+  }
+}

@@ -1,0 +1,202 @@
+package io.gmp.internal.sched;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.concurrent.Padded;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A P's run queue: a ring with one producer and many consumers, and the runnext slot.
+ *
+ * <p>Only the owner writes slots and {@link #tail}. Owner and thieves take by reading slots first
+ * and then moving {@link #head} with a CAS; a slot read that was overtaken is discarded when the
+ * CAS fails. Both indices only grow, and may wrap around {@code int}.
+ *
+ * <p>Every method that adds work ends in a volatile write, which is the producer's half of the
+ * protocol in {@link Idle}.
+ */
+final class RunQueue extends Padded {
+  static final int CAPACITY = 256;
+
+  private static final VarHandle HEAD = Fields.handle(MethodHandles.lookup(), "head", int.class);
+  private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), "next", G.class);
+
+  private final @Nullable G[] slots;
+  private final GlobalQueue overflow;
+
+  private volatile int head;
+  private volatile int tail;
+
+  /** Runnext. Only the owner fills it. */
+  private volatile @Nullable G next;
+
+  /** Owner only. Slots below this index hold no stale reference. */
+  private int swept;
+
+  /** The capacity is a power of two; tests of the protocol shrink it and start near the wrap. */
+  RunQueue(GlobalQueue overflow, int capacity, int firstIndex) {
+    this.overflow = overflow;
+    slots = new G[capacity];
+    head = firstIndex;
+    tail = firstIndex;
+    swept = firstIndex;
+  }
+
+  /** Owner only. Puts {@code g} in runnext; returns whether that pushed another to the ring. */
+  boolean addNext(G g) {
+    G displaced = (G) NEXT.getAndSet(this, g);
+    if (displaced == null) {
+      return false;
+    }
+    add(displaced);
+    return true;
+  }
+
+  /** Owner only. Appends to the ring, or moves half of a full one to the global queue. */
+  void add(G g) {
+    @Nullable G[] ring = slots;
+    int t = tail;
+    for (int h = head; t - h == ring.length; h = head) {
+      if (spillHalf(h, g)) {
+        return;
+      }
+    }
+    ring[t & (ring.length - 1)] = g;
+    tail = t + 1;
+  }
+
+  private boolean spillHalf(int h, G last) {
+    int half = slots.length / 2;
+    if (!HEAD.compareAndSet(this, h, h + half)) {
+      return false;
+    }
+    G first = claim(h);
+    G previous = first;
+    for (int i = 1; i < half; i++) {
+      G g = claim(h + i);
+      previous.link = g;
+      previous = g;
+    }
+    previous.link = last;
+    overflow.addChain(first, last, half + 1);
+    return true;
+  }
+
+  /** Owner only, after winning the index: nobody else writes slots. */
+  private G claim(int index) {
+    @Nullable G[] ring = slots;
+    int slot = index & (ring.length - 1);
+    G g = requireNonNull(ring[slot]);
+    ring[slot] = null;
+    return g;
+  }
+
+  /** Owner only. Appends {@code count} linked goroutines, which must fit; returns the next one. */
+  @Nullable G addChain(G first, int count) {
+    @Nullable G[] ring = slots;
+    int t = tail;
+    G rest = first;
+    for (int i = 0; i < count; i++) {
+      G g = requireNonNull(rest);
+      rest = g.link;
+      g.link = null;
+      ring[(t + i) & (ring.length - 1)] = g;
+    }
+    tail = t + count;
+    return rest;
+  }
+
+  /** Takes runnext. The owner and thieves may both call this. */
+  @Nullable G pollNext() {
+    return next == null ? null : (G) NEXT.getAndSet(this, (G) null);
+  }
+
+  /** Owner only. Takes the oldest goroutine in the ring. */
+  @Nullable G poll() {
+    int t = tail;
+    for (int h = head; h != t; h = head) {
+      if (HEAD.compareAndSet(this, h, h + 1)) {
+        return claim(h);
+      }
+    }
+    if (swept != t) {
+      sweep(t);
+    }
+    return null;
+  }
+
+  /** Clears the empty ring of what thieves took. They cannot: the owner may be reusing the slot. */
+  private void sweep(int t) {
+    for (int i = t - Math.min(t - swept & Integer.MAX_VALUE, slots.length); i != t; i++) {
+      slots[i & (slots.length - 1)] = null;
+    }
+    swept = t;
+  }
+
+  /**
+   * Owner only, with an empty ring. Takes the older half of the victim's ring, returns the last of
+   * them and queues the others.
+   */
+  @Nullable G stealHalf(RunQueue victim) {
+    int mask = slots.length - 1;
+    int t = tail;
+    while (true) {
+      int from = victim.head;
+      int size = victim.tail - from;
+      int count = size - size / 2;
+      if (count == 0) {
+        return null;
+      }
+      if (size > slots.length) {
+        continue; // The two indices were read too far apart.
+      }
+      for (int i = 0; i < count; i++) {
+        slots[(t + i) & mask] = victim.slots[(from + i) & mask];
+      }
+      if (HEAD.compareAndSet(victim, from, from + count)) {
+        G last = claim(t + count - 1);
+        tail = t + count - 1;
+        return last;
+      }
+      for (int i = 0; i < count; i++) {
+        slots[(t + i) & mask] = null;
+      }
+    }
+  }
+
+  /** Owner only. Moves everything to the global queue, runnext first. */
+  void spillAll() {
+    GList all = new GList();
+    G first = pollNext();
+    for (G g = first != null ? first : poll(); g != null; g = poll()) {
+      all.add(g);
+    }
+    overflow.addAll(all);
+  }
+
+  boolean hasNext() {
+    return next != null;
+  }
+
+  /** Returns about how many goroutines are in the ring. */
+  int size() {
+    int h = head;
+    return Math.min(tail - h, slots.length);
+  }
+
+  /** Returns whether ring and runnext were both empty at one instant. */
+  boolean isEmpty() {
+    while (true) {
+      int h = head;
+      int t = tail;
+      boolean hasNext = next != null;
+      // Otherwise runnext may have moved to the ring, and its successor left, between the reads.
+      if (t == tail) {
+        return h == t && !hasNext;
+      }
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.gmp.internal.sched;
+
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts live goroutines, and ends the engine.
+ *
+ * <ol>
+ *   <li>{@link #refuseSpawns}: from now on only a live goroutine of this engine can spawn.
+ *   <li>So once the count of live goroutines is zero, it stays zero.
+ *   <li>Whoever may have brought it there, by finishing without a P or by idling one, wakes sysmon.
+ *   <li>Sysmon sees the zero, ends the Ms, the stacks and the poller, and then itself.
+ * </ol>
+ */
+public final class Shutdown {
+  private final Engine engine;
+  private final Gate ended = new Gate();
+
+  /** Opened, and removed, when sysmon next finds no goroutine. */
+  private final AtomicReference<@Nullable Gate> drained = new AtomicReference<>();
+
+  private volatile boolean closed;
+  private volatile boolean cancelling;
+  private volatile boolean terminated;
+
+  Shutdown(Engine engine) {
+    this.engine = engine;
+  }
+
+  /**
+   * Returns how many goroutines are live. Under concurrent change it can be too high, never low.
+   */
+  public long liveGoroutines() {
+    long live = 0;
+    for (Inbox inbox : engine.global.inboxes()) {
+      live -= inbox.ledger.finished();
+    }
+    for (P p : engine.resize.all()) {
+      live -= p.ledger.finished();
+    }
+    for (Inbox inbox : engine.global.inboxes()) {
+      live += inbox.spawned();
+    }
+    for (P p : engine.resize.all()) {
+      live += p.ledger.spawned();
+    }
+    return live;
+  }
+
+  /** Returns whether spawns from outside are refused. */
+  public boolean isClosed() {
+    return closed;
+  }
+
+  boolean isCancelling() {
+    return cancelling;
+  }
+
+  boolean isTerminated() {
+    return terminated;
+  }
+
+  RejectedExecutionException rejection() {
+    return new RejectedExecutionException(
+        "scheduler " + Log.quote(engine.config.name()) + " is closed");
+  }
+
+  /** Refuses spawns from outside; the engine ends when its last goroutine has. */
+  public void refuseSpawns() {
+    closed = true;
+    engine.sysmon.wake();
+  }
+
+  /** Cancels every goroutine, including those still to start or to be spawned. */
+  public void cancelAll() {
+    cancelling = true; // Pairs with Stack.begin: it sees this, or the scan sees its goroutine.
+    for (Stack stack : engine.stacks.snapshot()) {
+      G g = stack.g;
+      if (g != null) {
+        g.cancel();
+      }
+    }
+  }
+
+  /** Waits until the engine's threads have ended, and keeps the interrupt flag. */
+  public void awaitEnd() {
+    ended.awaitUninterruptibly(WaitReason.SHUTDOWN);
+    engine.sysmon.join();
+  }
+
+  /** Waits for the last goroutine of a closed engine; false if the deadline came first. */
+  public boolean awaitEnd(long deadline) throws InterruptedException {
+    if (!ended.await(WaitReason.SHUTDOWN, deadline) && liveGoroutines() != 0) {
+      return false;
+    }
+    awaitEnd();
+    return true;
+  }
+
+  /** Waits for a moment when there is no goroutine, and keeps the interrupt flag. */
+  public void awaitNoGoroutines() {
+    Gate fresh = new Gate();
+    Gate existing = drained.compareAndExchange(null, fresh);
+    engine.sysmon.wake();
+    (existing == null ? fresh : existing).awaitUninterruptibly(WaitReason.SHUTDOWN);
+  }
+
+  /** Follows a fence; pairs with the write of {@link #closed} before sysmon counts. */
+  void activityEnded() {
+    if (closed || drained.get() != null) {
+      engine.sysmon.wake();
+    }
+  }
+
+  /** Sysmon only. Returns whether it is time to {@link #terminate}. */
+  boolean checkDrained() {
+    boolean wasClosed = closed;
+    Gate gate = drained.get();
+    if ((!wasClosed && gate == null) || liveGoroutines() != 0) {
+      return false;
+    }
+    if (gate != null) {
+      drained.set(null);
+      gate.open();
+    }
+    return wasClosed;
+  }
+
+  /** Sysmon only. */
+  void terminate() {
+    try {
+      terminated = true;
+      engine.resize.awaitLast();
+      engine.threads.joinAll();
+      for (Stack stack : engine.stacks.snapshot()) {
+        stack.retire();
+      }
+      engine.netpoll.close();
+      engine.timers.bequeath();
+    } finally {
+      ended.open();
+    }
+  }
+}

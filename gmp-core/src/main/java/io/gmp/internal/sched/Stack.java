@@ -1,0 +1,292 @@
+package io.gmp.internal.sched;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.jdk.ThreadResidue;
+import io.gmp.internal.jdk.VirtualThreads;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A virtual thread that runs goroutines, and that thread's scheduler.
+ *
+ * <p>A stack runs bodies back to back, taking each unstarted G from the P itself, and stays with a
+ * G only while that G blocks. With nothing to run it yields, and its M caches it. The plain fields
+ * belong to the mounted goroutine, or to the M that holds the stack by its {@link StackWord}.
+ */
+final class Stack extends StackWord implements Executor, Runnable {
+  /** Where a goroutine that unmounted while runnable is queued. */
+  enum Requeue {
+    NEXT,
+    LOCAL,
+    GLOBAL,
+    PREEMPTED
+  }
+
+  final Engine engine;
+  final Thread thread;
+  private final Runnable continuation;
+
+  @Nullable G g;
+  @Nullable ThreadLock lock;
+  @Nullable Waiter waiter;
+  Park.@Nullable Alarm alarm;
+  private @Nullable Requeue requeue;
+
+  /**
+   * Why the goroutine is in a gmp wait, as {@link WaitReason#code}; a number needs no GC barrier.
+   */
+  byte waitReason;
+
+  /** Whether the goroutine is inside {@code Go.blocking}. */
+  boolean inSyscall;
+
+  /** Whether this thread was made for one goroutine, and its start is that goroutine's spawn. */
+  private final boolean dedicated;
+
+  /** The position in {@link StackRegistry}, under its lock. */
+  int registryIndex;
+
+  private Stack(Engine engine, boolean dedicated) {
+    this.engine = engine;
+    this.dedicated = dedicated;
+    thread = VirtualThreads.create(this, this, dedicated);
+    continuation = VirtualThreads.continuation(thread);
+  }
+
+  /** Returns a new stack that is ready to be lent. */
+  static Stack startIdle(Engine engine) {
+    Stack stack = new Stack(engine, false);
+    stack.thread.start();
+    engine.stacks.add(stack);
+    return stack;
+  }
+
+  /** Returns an unstarted thread for {@code g} alone, which inherits from the calling thread. */
+  static Thread dedicateTo(G g, Engine engine) {
+    Stack stack = new Stack(engine, true);
+    stack.g = g;
+    g.stack = stack;
+    return stack.thread;
+  }
+
+  /** Returns the calling goroutine's stack, if the caller is a goroutine. */
+  static @Nullable Stack current() {
+    M m = M.current();
+    return m == null ? null : m.stack;
+  }
+
+  /** The JDK's call for every start, wake-up and yield. Except at a start it never throws. */
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public void execute(Runnable task) {
+    if (task != continuation) {
+      // A virtual thread started by a goroutine inherits this executor, but is not ours.
+      VirtualThreads.defaultScheduler().execute(task);
+    } else if (wake()) {
+      engine.ready(requireNonNull(g));
+    } else if (dedicated && g != null && isCached()) {
+      spawnDedicated(g);
+    }
+  }
+
+  private void spawnDedicated(G owner) {
+    engine.stacks.add(this);
+    lend();
+    if (!engine.spawner.trySpawn(owner)) {
+      engine.stacks.remove(this);
+      throw engine.shutdown.rejection();
+    }
+  }
+
+  /** Runs {@code next} on the calling M until this stack unmounts. */
+  void resume(G next) {
+    if (g == null) {
+      bind(next);
+      lend();
+    }
+    continuation.run();
+  }
+
+  private void bind(G next) {
+    g = next;
+    next.stack = this;
+  }
+
+  /** The M, after a run that left no goroutine. Returns false if the thread has ended. */
+  boolean tryCache() {
+    cache();
+    if (thread.isAlive()) {
+      return true;
+    }
+    engine.stacks.remove(this);
+    return false;
+  }
+
+  /** Ends a cached stack, using the calling platform thread as its last carrier. */
+  void retire() {
+    do {
+      continuation.run(); // Does nothing while somebody is taking the thread's stack trace.
+    } while (tryCache());
+  }
+
+  /** The virtual thread's life. Resumed without a goroutine, it ends. */
+  @Override
+  public void run() {
+    for (G current = g; current != null; current = g) {
+      boolean reusable = runBody(current);
+      if (!finish(current, reusable)) {
+        return;
+      }
+      if (g == null) {
+        awaitNextLoan();
+      }
+    }
+  }
+
+  /** Returns whether the thread is fit for another body. */
+  private boolean runBody(G current) {
+    boolean returned = true;
+    try {
+      begin(current);
+      current.execute();
+    } catch (Throwable failure) {
+      returned = false; // The likeliest cause of a lock left held.
+      fail(current, failure);
+    }
+    return ThreadResidue.clear(thread) && returned && !dedicated && !engine.config.freshThreads();
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void begin(G current) {
+    if (!dedicated) {
+      Thread.interrupted();
+      if (thread.getContextClassLoader() != current.loader) {
+        thread.setContextClassLoader(current.loader);
+      }
+    }
+    String name = current.name();
+    if (thread.getName() != name && !(dedicated && name.isEmpty())) {
+      thread.setName(name);
+    }
+    // The atomic write orders the store of g before the read; Shutdown.cancelAll is the mirror.
+    if (current.markStarted()) {
+      thread.interrupt();
+    } else if (engine.shutdown.isCancelling()) {
+      current.cancel();
+    }
+  }
+
+  private static void fail(G current, Throwable failure) {
+    if (failure instanceof StackOverflowError) {
+      requireNonNull(M.current()).spent = true; // The pages that it touched would stay resident.
+    }
+    try {
+      current.failed(failure);
+    } catch (Throwable second) {
+      Log.warn("could not report the failure of goroutine " + current.id, second);
+    }
+  }
+
+  /** Ends {@code current} and binds the next unstarted G, if any. False ends the thread. */
+  private boolean finish(G current, boolean clean) {
+    M m = requireNonNull(M.current());
+    if (lock != null) {
+      lock.abandon();
+    }
+    boolean hasP = m.reenter();
+    try {
+      if (hasP) {
+        m.p.ledger.countFinish();
+      } else {
+        engine.global.inbox().countFinish();
+        engine.shutdown.activityEnded();
+      }
+      boolean reusable = !current.markDead() && clean && !m.spent;
+      g = null;
+      current.stack = null;
+      current.loader = null;
+      announceFinish(current);
+      if (reusable && hasP) {
+        takeNext(m);
+      }
+      return reusable;
+    } finally {
+      if (hasP) {
+        m.guard.leave();
+      }
+    }
+  }
+
+  private static void announceFinish(G current) {
+    try {
+      current.finished();
+    } catch (RuntimeException e) {
+      Log.warn("goroutine " + current.id + " could not announce its end", e);
+    } finally {
+      current.releaseJoiners();
+    }
+  }
+
+  private void takeNext(M m) {
+    G next = engine.search.pollReady(m.p);
+    if (next != null && next.stack == null) {
+      bind(next);
+    } else {
+      m.handedBack = next;
+    }
+  }
+
+  /**
+   * Yields rather than parks: the JDK then keeps the thread runnable, and lending needs no unpark.
+   */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private void awaitNextLoan() {
+    thread.setContextClassLoader(null);
+    Thread.yield();
+  }
+
+  /** Unmounts the calling goroutine and requeues it. Returns at once if it is pinned. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  void yieldTo(Requeue where) {
+    if (lock != null) {
+      lock.yieldTo(where);
+      return;
+    }
+    requeue = where;
+    try {
+      Thread.yield();
+    } catch (StackOverflowError | OutOfMemoryError e) {
+      // The frames do not fit in a heap chunk, which is as good as pinned.
+    }
+    requeue = null;
+  }
+
+  /** The M, for a goroutine that unmounted and is runnable. */
+  Requeue takeRequeue() {
+    Requeue asked = requeue;
+    if (asked == null) {
+      return VirtualThreads.hasYielded(thread) ? Requeue.GLOBAL : Requeue.NEXT;
+    }
+    requeue = null;
+    return asked;
+  }
+
+  /** Any thread. Works out the state from what is recorded anyway, so that a switch need not. */
+  G.Phase phase() {
+    if (isCached()) {
+      return dedicated ? G.Phase.IDLE : G.Phase.RUNNABLE;
+    }
+    boolean waiting = waitReason != 0;
+    if (isParked()) {
+      return inSyscall && !waiting ? G.Phase.SYSCALL : G.Phase.WAITING;
+    }
+    if (!(VirtualThreads.carrier(thread) instanceof M m)) {
+      return G.Phase.RUNNABLE;
+    }
+    if (waiting) {
+      return G.Phase.WAITING;
+    }
+    return inSyscall || m.loss == M.Loss.BLOCKED ? G.Phase.SYSCALL : G.Phase.RUNNING;
+  }
+}

@@ -1,0 +1,195 @@
+package io.gmp.internal.sched;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.jdk.SelfTest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The monitor thread. It holds no P, starts Ms, and watches the running ones through {@link
+ * Retaker}. It never looks for lost work: with every P idle it sleeps, until somebody takes one.
+ */
+final class Sysmon implements Runnable {
+  private static final long TICK_AFTER_RETAKE_NANOS = 20_000;
+  private static final long MIN_TICK_NANOS = 1_000_000;
+  private static final long MAX_TICK_NANOS = 10_000_000;
+  private static final int PASSES_BEFORE_BACK_OFF = 20;
+
+  /** Later than this, a pass follows a pause of the whole JVM or machine, and proves nothing. */
+  private static final long OVERSLEPT_NANOS = 5_000_000;
+
+  private final Engine engine;
+  private final Retaker retaker;
+  private final Gate tested = new Gate();
+  private @Nullable Thread thread;
+  private @Nullable Error selfTestFailure;
+  private volatile boolean asleep;
+
+  private long tick = MIN_TICK_NANOS;
+  private int quietPasses;
+  private boolean doubted;
+  private long nextScavenge;
+  private int spareStacksSeen;
+
+  Sysmon(Engine engine) {
+    this.engine = engine;
+    retaker = new Retaker(engine);
+  }
+
+  void start() {
+    thread = newThread(this, "-sysmon");
+    thread.start();
+    tested.awaitUninterruptibly(WaitReason.SHUTDOWN);
+    if (selfTestFailure != null) {
+      throw selfTestFailure;
+    }
+  }
+
+  private Thread newThread(Runnable task, String suffix) {
+    Thread created = new Thread(Threads.GROUP, task, engine.config.name().concat(suffix), 0, false);
+    Threads.detach(created);
+    return created;
+  }
+
+  boolean isCurrentThread() {
+    return Thread.currentThread().equals(thread);
+  }
+
+  void wake() {
+    LockSupport.unpark(thread);
+  }
+
+  /** Follows the write of the idle count; pairs with {@link #sleep}. */
+  void wakeIfAsleep() {
+    if (asleep) {
+      asleep = false;
+      wake();
+    }
+  }
+
+  void join() {
+    joinUninterruptibly(requireNonNull(thread));
+  }
+
+  static void joinUninterruptibly(Thread other) {
+    boolean interrupted = false;
+    while (other.isAlive()) {
+      try {
+        other.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public void run() {
+    try {
+      SelfTest.check();
+      Warmup.initializeClasses();
+    } catch (Error e) {
+      selfTestFailure = e;
+      return;
+    } finally {
+      tested.open();
+    }
+    Thread pollerStarter = newThread(new Warmup(), "-start-up");
+    pollerStarter.start();
+    nextScavenge = Clock.after(engine.config.keepAliveNanos());
+    long due = Clock.now();
+    while (!engine.shutdown.checkDrained()) {
+      try {
+        due = pass(due);
+      } catch (OutOfMemoryError e) {
+        LockSupport.parkNanos(MAX_TICK_NANOS); // Without sysmon nothing would recover.
+      }
+    }
+    joinUninterruptibly(pollerStarter);
+    engine.shutdown.terminate();
+  }
+
+  /** Does the rounds if they are due, then waits. Returns when they are due next. */
+  private long pass(long due) {
+    engine.threads.startRequested();
+    long now = Clock.now();
+    long next = due;
+    if (now >= due) {
+      // Never twice running, or an overloaded machine would get no retakes at all.
+      doubted = !doubted && now - due > OVERSLEPT_NANOS;
+      makeRounds(now);
+      next = Clock.now() + tick;
+      if (tick == MAX_TICK_NANOS && sleep()) {
+        tick = MIN_TICK_NANOS;
+        quietPasses = 0;
+        return Clock.now();
+      }
+    }
+    Thread.interrupted();
+    if (!engine.threads.hasRequests()) {
+      LockSupport.parkNanos(this, next - Clock.now());
+    }
+    return next;
+  }
+
+  private void makeRounds(long now) {
+    engine.timers.sysmonPassed(now);
+    engine.netpoll.pollIfNeglected(now);
+    adjustTick(retaker.inspect(now, !doubted));
+    engine.threads.relieveStarvation();
+    engine.resize.followCpus(now);
+    WovenSwitch.turnOffIfDue(now);
+    if (now >= nextScavenge) {
+      nextScavenge = Clock.after(engine.config.keepAliveNanos());
+      scavenge();
+    }
+  }
+
+  private void adjustTick(Retaker.Finding finding) {
+    if (finding == Retaker.Finding.BLOCKED) {
+      tick = TICK_AFTER_RETAKE_NANOS; // Goroutines that block tend to come together.
+      quietPasses = 0;
+    } else if (finding == Retaker.Finding.STALLED && tick >= MIN_TICK_NANOS) {
+      tick = MIN_TICK_NANOS;
+      quietPasses = 0;
+    } else if (++quietPasses > PASSES_BEFORE_BACK_OFF) {
+      tick = Math.min(tick * 2, tick < MIN_TICK_NANOS ? MIN_TICK_NANOS : MAX_TICK_NANOS);
+    }
+  }
+
+  /** Retires the stacks that have been spare since the last time, and those of idle Ps. */
+  private void scavenge() {
+    SpareStacks spare = engine.spareStacks;
+    spare.retire(Math.min(spareStacksSeen, spare.size()));
+    List<Stack> cached = new ArrayList<>();
+    engine.idle.takeCachedStacks(cached);
+    for (Stack stack : cached) {
+      spare.add(stack);
+    }
+    spareStacksSeen = spare.size();
+  }
+
+  /** Sleeps if every P is idle, and returns whether it did. */
+  private boolean sleep() {
+    if (!allIdle()) {
+      return false;
+    }
+    engine.timers.sysmonSleeps();
+    asleep = true;
+    if (allIdle() && !engine.threads.hasRequests()) {
+      long now = Clock.now();
+      LockSupport.parkNanos(this, Math.min(nextScavenge, WovenSwitch.turnOffIfDue(now)) - now);
+    }
+    asleep = false;
+    return true;
+  }
+
+  private boolean allIdle() {
+    return engine.idle.procs() == engine.procs.length && !engine.threads.isStarved();
+  }
+}

@@ -1,0 +1,93 @@
+package io.gmp.internal.sched;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.jdk.VirtualThreads;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Binds a goroutine to its M, by pinning it. The M runs nothing else: when the goroutine waits or
+ * yields, the M hands off its P and waits too. To get a P back the goroutine queues itself, and the
+ * M that dequeues it passes its own over, as in Go's startlockedm.
+ */
+public final class ThreadLock {
+  private final M m;
+  private final Stack stack;
+  private long depth = 1;
+
+  private ThreadLock(M m, Stack stack) {
+    this.m = m;
+    this.stack = stack;
+  }
+
+  /** Locks the calling goroutine to its thread. Calls nest. */
+  public static void lock() {
+    Stack stack = Stack.current();
+    if (stack == null) {
+      throw new IllegalStateException("lockOSThread() called outside a goroutine");
+    }
+    if (stack.lock == null) {
+      stack.lock = new ThreadLock(requireNonNull(M.current()), stack);
+      VirtualThreads.pin();
+    } else {
+      stack.lock.depth++;
+    }
+  }
+
+  /** Undoes one {@link #lock}, if there is one. */
+  public static void unlock() {
+    Stack stack = Stack.current();
+    if (stack != null && stack.lock != null && --stack.lock.depth == 0) {
+      stack.lock.release();
+    }
+  }
+
+  private void release() {
+    stack.lock = null;
+    VirtualThreads.unpin();
+  }
+
+  /** The goroutine ends while locked. It may have changed its thread, which therefore ends too. */
+  void abandon() {
+    m.spent = true;
+    release();
+  }
+
+  /** Frees the P for the length of a wait; the safe point after it gets one back. */
+  void beforeBlocking() {
+    m.engine.handoff.giveUpP(m);
+    m.preempt = true;
+  }
+
+  /** Queues the goroutine and waits on its own thread until it is dequeued. */
+  void yieldTo(Stack.Requeue where) {
+    Engine engine = m.engine;
+    G g = requireNonNull(stack.g);
+    // First, so that whoever dequeues the goroutine never meets an M that still has a P.
+    engine.handoff.giveUpP(m);
+    m.loss = null;
+    if (where == Stack.Requeue.PREEMPTED) {
+      engine.preempted.add(g);
+    } else {
+      engine.global.add(g);
+    }
+    engine.idle.wakeP();
+    boolean interrupted = false;
+    while (!m.acceptNextP()) {
+      interrupted |= Thread.interrupted();
+      LockSupport.park(this);
+    }
+    m.guard.leave();
+    // A safe point must not use up a permit that the goroutine's own code is counting on.
+    LockSupport.unpark(stack.thread);
+    if (interrupted) {
+      stack.thread.interrupt();
+    }
+  }
+
+  /** Gives {@code dequeuer}'s P to the goroutine's own M. */
+  void resume(M dequeuer) {
+    m.nextP = dequeuer.release();
+    LockSupport.unpark(stack.thread);
+  }
+}

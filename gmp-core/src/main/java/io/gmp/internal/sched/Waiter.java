@@ -1,0 +1,129 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.concurrent.SpinLock;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread's place in a {@link WaitList}; Go's sudog. Each thread reuses one, so a wait allocates
+ * nothing.
+ *
+ * <p>Whoever removes a waiter from its list, under the list's lock, decides how the wait ends. A
+ * waker that did so must call {@link #wake} after unlocking. A waiter that is interrupted or late
+ * tries to remove itself; if it cannot, it has been chosen, and waits for that call. So nothing
+ * handed to a waiter is lost, and no waker touches a waiter that has moved on.
+ */
+public final class Waiter {
+  /** Weak, so that a plain thread does not keep gmp's class loader alive. */
+  private static final ThreadLocal<WeakReference<Waiter>> OF_PLAIN_THREAD = new ThreadLocal<>();
+
+  private static final VarHandle WOKEN =
+      Fields.handle(MethodHandles.lookup(), "woken", boolean.class);
+
+  /** For the list's owner to pass a number either way. */
+  public long number;
+
+  // Under the list's lock.
+  @Nullable Waiter next;
+  @Nullable Waiter previous;
+  boolean listed;
+
+  private final Thread thread = Thread.currentThread();
+  private volatile boolean woken;
+
+  private Waiter() {}
+
+  /** Returns the calling thread's waiter, ready to be listed. */
+  public static Waiter current() {
+    Stack stack = Stack.current();
+    Waiter waiter = stack == null ? ofPlainThread() : stack.waiter;
+    if (waiter == null) {
+      waiter = new Waiter();
+      requireNonNull(stack).waiter = waiter;
+    }
+    WOKEN.set(waiter, false); // Published by the list's lock.
+    return waiter;
+  }
+
+  private static Waiter ofPlainThread() {
+    WeakReference<Waiter> cached = OF_PLAIN_THREAD.get();
+    Waiter waiter = cached == null ? null : cached.get();
+    if (waiter == null) {
+      waiter = new Waiter();
+      OF_PLAIN_THREAD.set(new WeakReference<>(waiter));
+    }
+    return waiter;
+  }
+
+  /** Ends the wait. The caller removed this waiter from its list, and holds no lock. */
+  public void wake() {
+    woken = true;
+    LockSupport.unpark(thread);
+  }
+
+  /**
+   * Waits for {@link #wake}, after the caller has listed this waiter and unlocked.
+   *
+   * @return false if the {@link Clock} deadline came first, and the waiter has left the list
+   * @throws InterruptedException only if the waiter has left the list without being chosen
+   */
+  public boolean await(SpinLock lock, WaitList list, WaitReason reason, long deadline)
+      throws InterruptedException {
+    while (!woken) {
+      if (thread.isInterrupted() || (deadline != NEVER && Clock.now() >= deadline)) {
+        return giveUp(lock, list, reason);
+      }
+      Park.park(reason, deadline);
+    }
+    return true;
+  }
+
+  private boolean giveUp(SpinLock lock, WaitList list, WaitReason reason)
+      throws InterruptedException {
+    boolean left;
+    lock.lock();
+    try {
+      left = list.remove(this);
+    } finally {
+      lock.unlock();
+    }
+    if (!left) {
+      awaitUninterruptibly(reason);
+      return true;
+    }
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    return false;
+  }
+
+  /** Waits for {@link #wake} whatever happens, and keeps the interrupt flag. */
+  public void awaitUninterruptibly(WaitReason reason) {
+    boolean interrupted = false;
+    while (!woken) {
+      interrupted |= Thread.interrupted();
+      Park.park(reason, NEVER);
+    }
+    if (interrupted) {
+      thread.interrupt();
+    }
+  }
+
+  /** Wakes, in order, the chain that {@link WaitList#removeAll} returned. */
+  public static void wakeAll(@Nullable Waiter first) {
+    Waiter waiter = first;
+    while (waiter != null) {
+      Waiter following = waiter.next;
+      waiter.next = null;
+      waiter.wake();
+      waiter = following;
+    }
+  }
+}

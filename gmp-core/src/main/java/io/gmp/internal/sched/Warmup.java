@@ -1,0 +1,42 @@
+package io.gmp.internal.sched;
+
+import io.gmp.internal.jdk.VirtualThreads;
+import java.lang.invoke.MethodHandles;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** One-time work that must not fall to a goroutine, or to a thread that holds a runtime lock. */
+final class Warmup implements Runnable {
+  /** A class initialiser can block, and can fail for good on a nearly full stack. */
+  static void initializeClasses() {
+    MethodHandles.Lookup lookup = MethodHandles.lookup();
+    Class<?>[] classes = {
+      G.class,
+      G.Phase.class,
+      Guard.class,
+      M.class,
+      M.Loss.class,
+      Park.class,
+      Park.Alarm.class,
+      Preemption.class,
+      Stack.class,
+      Stack.Requeue.class,
+      Syscall.class,
+      Thief.class,
+      ThreadLocalRandom.class,
+      Waiter.class,
+    };
+    try {
+      for (Class<?> type : classes) {
+        lookup.ensureInitialized(type);
+      }
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("cannot initialise the engine", e);
+    }
+  }
+
+  /** Has its own thread, so that the first goroutine does not wait for it. */
+  @Override
+  public void run() {
+    VirtualThreads.initializeJdkPoller();
+  }
+}

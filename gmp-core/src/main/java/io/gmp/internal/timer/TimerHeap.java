@@ -1,0 +1,224 @@
+package io.gmp.internal.timer;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.concurrent.SpinLock;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A P's timers: a 4-ary min-heap that any thread may use. A stopped timer leaves at once and the
+ * arrays shrink, so memory follows the number pending.
+ */
+public final class TimerHeap extends SpinLock {
+  private static final int ARITY = 4;
+  private static final int MIN_CAPACITY = 16;
+
+  // Times stand apart from their timers, so that sifting compares within one cache line.
+  private long[] times = new long[MIN_CAPACITY];
+  private @Nullable Timer[] timers = new Timer[MIN_CAPACITY];
+  private int size;
+  private boolean closed;
+
+  /** The first time in the heap. Written under the lock, read without. */
+  private volatile long earliest = NEVER;
+
+  /** Creates an empty, open heap. */
+  public TimerHeap() {}
+
+  /** Returns when the first timer is due, or {@link Timer#NEVER}. */
+  public long earliest() {
+    return earliest;
+  }
+
+  /** Returns about how many timers are pending. */
+  public int size() {
+    return size;
+  }
+
+  /** Adds a timer that is not pending, and returns false if this heap is closed. */
+  public boolean add(Timer timer, long when) {
+    lock();
+    try {
+      if (closed) {
+        return false;
+      }
+      if (size == times.length) {
+        resize(size * 2);
+      }
+      timer.heap = this;
+      siftUp(size++, timer, when);
+      publishEarliest();
+      return true;
+    } finally {
+      unlock();
+    }
+  }
+
+  boolean remove(Timer timer) {
+    lock();
+    try {
+      if (timer.heap != this) {
+        return false;
+      }
+      removeAt(timer.index);
+      timer.heap = null;
+      return true;
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Fires up to {@code limit} timers that are due at {@code now}, in order; returns how many. */
+  public int fireDue(long now, int limit) {
+    int fired = 0;
+    while (fired < limit && earliest <= now) {
+      Timer timer = pollDue(now);
+      if (timer != null) {
+        timer.fire(now);
+        fired++;
+      }
+    }
+    return fired;
+  }
+
+  private @Nullable Timer pollDue(long now) {
+    lock();
+    try {
+      if (size == 0 || times[0] > now) {
+        return null;
+      }
+      Timer timer = timerAt(0);
+      removeAt(0);
+      timer.heap = null;
+      return timer;
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Refuses new timers from now on. */
+  public void close() {
+    setClosed(true);
+  }
+
+  /** Accepts timers again. */
+  public void reopen() {
+    setClosed(false);
+  }
+
+  private void setClosed(boolean value) {
+    lock();
+    closed = value;
+    unlock();
+  }
+
+  /** Drops the timers that are of no use without their scheduler. The heap must be closed. */
+  public void dropSchedulerBound() {
+    for (Timer timer : snapshot()) {
+      if (timer != null && !timer.outlivesScheduler()) {
+        remove(timer);
+      }
+    }
+  }
+
+  private @Nullable Timer[] snapshot() {
+    lock();
+    try {
+      return Arrays.copyOf(timers, size);
+    } finally {
+      unlock();
+    }
+  }
+
+  /**
+   * Moves every timer of this closed heap to one that never closes. Only this method holds two
+   * heaps' locks, always the closed one's first.
+   */
+  public void moveAllTo(TimerHeap heir) {
+    lock();
+    try {
+      while (size > 0) {
+        int last = size - 1;
+        heir.add(timerAt(last), times[last]);
+        removeAt(last);
+      }
+    } finally {
+      unlock();
+    }
+  }
+
+  private void removeAt(int index) {
+    if (size < times.length / 4 && times.length > MIN_CAPACITY) {
+      resize(times.length / 2);
+    }
+    int last = --size;
+    Timer moved = timerAt(last);
+    long when = times[last];
+    timers[last] = null;
+    if (index != last) {
+      if (index > 0 && when < times[parent(index)]) {
+        siftUp(index, moved, when);
+      } else {
+        siftDown(index, moved, when);
+      }
+    }
+    publishEarliest();
+  }
+
+  private void siftUp(int start, Timer timer, long when) {
+    int index = start;
+    while (index > 0 && when < times[parent(index)]) {
+      int parent = parent(index);
+      place(index, timerAt(parent), times[parent]);
+      index = parent;
+    }
+    place(index, timer, when);
+  }
+
+  private void siftDown(int start, Timer timer, long when) {
+    int index = start;
+    for (int first = index * ARITY + 1; first < size; first = index * ARITY + 1) {
+      int least = first;
+      for (int child = first + 1; child < Math.min(first + ARITY, size); child++) {
+        if (times[child] < times[least]) {
+          least = child;
+        }
+      }
+      if (times[least] >= when) {
+        break;
+      }
+      place(index, timerAt(least), times[least]);
+      index = least;
+    }
+    place(index, timer, when);
+  }
+
+  private static int parent(int index) {
+    return (index - 1) / ARITY;
+  }
+
+  private Timer timerAt(int index) {
+    return requireNonNull(timers[index]);
+  }
+
+  private void place(int index, Timer timer, long when) {
+    times[index] = when;
+    timers[index] = timer;
+    timer.index = index;
+  }
+
+  private void publishEarliest() {
+    long first = size == 0 ? NEVER : times[0];
+    if (earliest != first) {
+      earliest = first;
+    }
+  }
+
+  private void resize(int capacity) {
+    long[] newTimes = Arrays.copyOf(times, capacity);
+    timers = Arrays.copyOf(timers, capacity);
+    times = newTimes;
+  }
+}

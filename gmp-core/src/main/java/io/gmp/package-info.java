@@ -1,0 +1,5 @@
+/** Goroutines and the schedulers that run them. */
+@NullMarked
+package io.gmp;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,13 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Go's G/M/P scheduler for the JVM. Start at {@link io.gmp.Go}. */
+@NullMarked
+module io.gmp {
+  requires static transitive org.jspecify;
+  requires java.management;
+  requires jdk.unsupported;
+  requires org.jctools.core;
+
+  exports io.gmp;
+  exports io.gmp.sync;
+}
