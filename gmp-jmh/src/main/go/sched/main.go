@@ -10,6 +10,10 @@ import (
 
 func main() {
 	peer.Serve(peer.Functions{
+		"batch":   func(args []int) int64 { return batch(args[0], args[1]) },
+		"park":    func(args []int) int64 { return park(args[0]) },
+		"wake":    func([]int) int64 { return wake() },
+		"memory":  func([]int) int64 { return memory() },
 		"tree":    func(args []int) int64 { return tree(args[0], args[1]) },
 		"gosched": func(args []int) int64 { return gosched(args[0], args[1]) },
 	})
