@@ -9,6 +9,8 @@ import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Log;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
@@ -128,6 +130,48 @@ public final class Scheduler implements AutoCloseable {
       Thread.currentThread().interrupt(); // It has just finished, and its result must not be lost.
       return task.await();
     }
+  }
+
+  /**
+   * Returns a new executor that starts a goroutine for each task. It stands in for {@link
+   * java.util.concurrent.Executors#newVirtualThreadPerTaskExecutor}.
+   *
+   * {@snippet :
+   * try (var executor = Go.scheduler().newExecutor()) {
+   *   Future<String> page = executor.submit(() -> fetch(url));
+   * }
+   * }
+   *
+   * <p>Shutting it down concerns its own tasks alone: not the scheduler, other executors, or
+   * goroutines that its tasks spawn. No task waits in a queue of the executor's, so {@code
+   * shutdownNow} returns an empty list; it interrupts every task, and one that has not started runs
+   * interrupted. What escapes a task given to {@code execute} is a panic. A task's thread is
+   * borrowed, as {@link Go} describes.
+   *
+   * @return an executor that holds no thread, so it need not be shut down
+   */
+  public ExecutorService newExecutor() {
+    return new GoExecutor(this);
+  }
+
+  /**
+   * Returns a factory of virtual threads that run on this scheduler. Each is one goroutine from its
+   * start to its end and is never reused, so it can be kept, named, joined and interrupted.
+   *
+   * {@snippet :
+   * Thread worker = Go.scheduler().threadFactory().newThread(job);
+   * worker.start();
+   * worker.join();
+   * }
+   *
+   * <p>{@link Builder#propagate} is applied in {@code newThread}. What escapes the task goes to the
+   * thread's own uncaught-exception handler if one was set, and is otherwise a panic. On a closed
+   * scheduler, {@link Thread#start} throws {@link java.util.concurrent.RejectedExecutionException}.
+   *
+   * @return the factory
+   */
+  public ThreadFactory threadFactory() {
+    return new GoThreadFactory(this);
   }
 
   <H extends G> H start(H goroutine) {

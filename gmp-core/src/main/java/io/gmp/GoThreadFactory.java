@@ -1,0 +1,37 @@
+package io.gmp;
+
+import java.util.concurrent.ThreadFactory;
+
+/** {@link Scheduler#threadFactory}: threads that are each one goroutine. */
+final class GoThreadFactory implements ThreadFactory {
+  private final Scheduler scheduler;
+
+  GoThreadFactory(Scheduler scheduler) {
+    this.scheduler = scheduler;
+  }
+
+  @Override
+  public Thread newThread(Runnable task) {
+    Runnable prepared = scheduler.prepare(task);
+    Body body = () -> runOnOwnThread(prepared);
+    return scheduler.engine.spawner().newThread(new GoroutineHandle("", body));
+  }
+
+  /** What the thread's own handler does not take escapes, and is a panic. */
+  private static void runOnOwnThread(Runnable task) throws Exception {
+    try {
+      if (task instanceof Body checked) {
+        checked.execute();
+      } else {
+        task.run();
+      }
+    } catch (Throwable failure) {
+      Thread thread = Thread.currentThread();
+      Thread.UncaughtExceptionHandler handler = thread.getUncaughtExceptionHandler();
+      if (failure instanceof GoExit || handler.equals(thread.getThreadGroup())) {
+        throw failure; // A thread with no handler of its own names its group.
+      }
+      handler.uncaughtException(thread, failure);
+    }
+  }
+}
