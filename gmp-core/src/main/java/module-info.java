@@ -9,5 +9,6 @@ module io.gmp {
   requires org.jctools.core;
 
   exports io.gmp;
+  exports io.gmp.chan;
   exports io.gmp.sync;
 }

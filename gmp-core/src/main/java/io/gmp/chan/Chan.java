@@ -1,0 +1,175 @@
+package io.gmp.chan;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.chan.Channel;
+import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Preemption;
+import java.time.Duration;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A channel, like {@code chan T}. Any thread may use it, from any scheduler. Elements are never
+ * null; they arrive in order, and waiters are served in the order they came.
+ *
+ * {@snippet :
+ * Chan<String> greetings = Chan.unbuffered();
+ * Go.spawn(() -> greetings.send("hello"));
+ * IO.println(greetings.receive());
+ * }
+ *
+ * <p>A call that can wait throws {@link InterruptedException} if the flag is set on entry or during
+ * the wait, and then has transferred nothing. If the transfer wins the race with an interrupt, the
+ * call returns and the flag stays set.
+ *
+ * <p>A send happens before the matching receive returns, and a close before a receive that sees it.
+ * Receive number k happens before send number k + capacity returns.
+ *
+ * @param <T> the element
+ */
+public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
+  final Channel<T> channel;
+
+  Chan(Channel<T> channel) {
+    this.channel = channel;
+  }
+
+  /**
+   * Creates a channel on which sender and receiver wait for each other, like {@code make(chan T)}.
+   *
+   * @param <T> the element
+   * @return an open channel
+   */
+  public static <T> Chan<T> unbuffered() {
+    return buffered(0);
+  }
+
+  /**
+   * Creates a channel with a buffer, like {@code make(chan T, n)}. The buffer takes memory only as
+   * it fills, so {@link Integer#MAX_VALUE} serves as "unbounded".
+   *
+   * @param <T> the element
+   * @param capacity how many elements may wait for a receiver; 0 is unbuffered
+   * @return an open channel
+   * @throws IllegalArgumentException if the capacity is negative
+   */
+  public static <T> Chan<T> buffered(int capacity) {
+    if (capacity < 0) {
+      throw new IllegalArgumentException("negative channel capacity: " + capacity);
+    }
+    return new Chan<>(new Channel<>(capacity));
+  }
+
+  /** {@return a view that cannot be cast to anything that receives} */
+  public SendChan<T> sendOnly() {
+    return new SendOnly<>(this);
+  }
+
+  /** {@return a view that cannot be cast to anything that sends or closes} */
+  public ReceiveChan<T> receiveOnly() {
+    return new ReceiveOnly<>(this);
+  }
+
+  @Override
+  public void send(T element) throws InterruptedException {
+    checkElement(element);
+    beforeWaiting();
+    if (channel.send(element, NEVER) == Channel.Outcome.CLOSED) {
+      throw ClosedChanException.onSend();
+    }
+  }
+
+  @Override
+  public Sent trySend(T element) {
+    checkElement(element);
+    Preemption.poll();
+    return sent(channel.trySend(element));
+  }
+
+  @Override
+  public Sent trySend(T element, Duration timeout) throws InterruptedException {
+    checkElement(element);
+    long deadline = Clock.after(timeout);
+    beforeWaiting();
+    return sent(channel.send(element, deadline));
+  }
+
+  private static Sent sent(Channel.Outcome outcome) {
+    return switch (outcome) {
+      case SENT -> Sent.OK;
+      case FULL -> Sent.FULL;
+      case CLOSED -> Sent.CLOSED;
+    };
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // With no deadline, only what was sent comes back.
+  public @Nullable T receive() throws InterruptedException {
+    beforeWaiting();
+    return (T) channel.receive(NEVER);
+  }
+
+  @Override
+  public Received<T> tryReceive() {
+    Preemption.poll();
+    return received(channel.tryReceive());
+  }
+
+  @Override
+  public Received<T> tryReceive(Duration timeout) throws InterruptedException {
+    long deadline = Clock.after(timeout);
+    beforeWaiting();
+    return received(channel.receive(deadline));
+  }
+
+  @SuppressWarnings({"unchecked", "ReferenceEquality"})
+  private Received<T> received(@Nullable Object result) {
+    if (result == null) {
+      return new Received.Closed<>();
+    }
+    return result == Channel.EMPTY ? new Received.Empty<>() : new Received.Value<>((T) result);
+  }
+
+  @Override
+  public Iterator<T> iterator() {
+    return new ChanIterator<>(this);
+  }
+
+  @Override
+  public void close() {
+    if (!channel.close()) {
+      throw ClosedChanException.onClose();
+    }
+    Preemption.poll();
+  }
+
+  @Override
+  public int size() {
+    Preemption.poll();
+    return channel.size();
+  }
+
+  @Override
+  public int capacity() {
+    return channel.capacity();
+  }
+
+  @Override
+  public String toString() {
+    return "Chan[" + channel.size() + "/" + channel.capacity() + "]";
+  }
+
+  static void checkElement(Object element) {
+    requireNonNull(element, "a channel element cannot be null");
+  }
+
+  /** Looks at the flag even if no wait follows, or a loop that never waits could not be stopped. */
+  private static void beforeWaiting() throws InterruptedException {
+    Preemption.poll();
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package io.gmp.chan;
+
+import java.time.Duration;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/** Hides a channel's sending side. */
+record ReceiveOnly<T>(Chan<T> chan) implements ReceiveChan<T> {
+  @Override
+  public @Nullable T receive() throws InterruptedException {
+    return chan.receive();
+  }
+
+  @Override
+  public Received<T> tryReceive() {
+    return chan.tryReceive();
+  }
+
+  @Override
+  public Received<T> tryReceive(Duration timeout) throws InterruptedException {
+    return chan.tryReceive(timeout);
+  }
+
+  @Override
+  public Iterator<T> iterator() {
+    return chan.iterator();
+  }
+
+  @Override
+  public int size() {
+    return chan.size();
+  }
+
+  @Override
+  public int capacity() {
+    return chan.capacity();
+  }
+}

@@ -1,0 +1,5 @@
+/** Channels and select. */
+@NullMarked
+package io.gmp.chan;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,351 @@
+package io.gmp.internal.chan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.sched.WaitReason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A channel's state and its transfers; Go's hchan.
+ *
+ * <p>One lock guards the buffer and both queues. A receiver queues only while the buffer is empty,
+ * and a sender only while it is full, so nobody overtakes a waiter. Whoever takes a {@link Sudog}
+ * from its queue and {@linkplain Sudog#claim claims} it decides how that wait ends, and wakes it
+ * after unlocking. A waiter that is interrupted or late tries to leave the queue; if it is already
+ * gone it has been chosen, and waits for the wake-up. So no element is dropped or delivered twice.
+ *
+ * <p>Only the methods that take a deadline may wait. Runtime code may call the others.
+ *
+ * @param <T> the element
+ */
+public class Channel<T> extends SpinLock {
+  /** How a send ended. */
+  public enum Outcome {
+    SENT,
+    FULL,
+    CLOSED
+  }
+
+  /** What a receive returns when it has neither an element nor, as null, the close to report. */
+  public static final Object EMPTY = new Object();
+
+  private static final int FIRST_BUFFER = 16;
+  private static final Object[] NO_BUFFER = {};
+  private static final AtomicLong RANKS = new AtomicLong();
+
+  private final int capacity;
+
+  // All under the lock. A select also reads them without it, as hints.
+  private @Nullable Object[] buffer = NO_BUFFER;
+  private int head;
+  private int count;
+  private boolean closed;
+  private @Nullable Sudog receivers;
+  private @Nullable Sudog senders;
+
+  /** Stands in for the address by which Go orders locks; 0 until a select needs it. */
+  private volatile long rank;
+
+  /** Creates an open channel. */
+  public Channel(int capacity) {
+    this.capacity = capacity;
+  }
+
+  /** Returns a new {@code ReceiveChan} for this channel, which the caller casts to that type. */
+  public final Iterable<T> receiveOnly() {
+    return Views.get().receiveOnly(this);
+  }
+
+  /** Returns the number of buffered elements. */
+  public int size() {
+    lock();
+    int size = count;
+    unlock();
+    return size;
+  }
+
+  /** Returns how many elements the buffer may hold. */
+  public int capacity() {
+    return capacity;
+  }
+
+  /** Lets a channel that is fed by the clock catch up, before a receiver looks. No lock is held. */
+  protected void refresh() {}
+
+  /** Tells a channel that is fed by the clock that a receiver has queued. No lock is held. */
+  protected void waitBegan() {}
+
+  /** Follows each {@link #waitBegan}, when that wait is over. */
+  protected void waitEnded() {}
+
+  /** Sends if that needs no wait. */
+  public final Outcome trySend(Object element) {
+    Sudog receiver;
+    lock();
+    try {
+      if (closed) {
+        return Outcome.CLOSED;
+      }
+      receiver = claimReceiver();
+      if (receiver == null) {
+        return offer(element) ? Outcome.SENT : Outcome.FULL;
+      }
+    } finally {
+      unlock();
+    }
+    handOver(element, receiver);
+    return Outcome.SENT;
+  }
+
+  /** Sends, waiting until the deadline. Throws only if the element was not sent. */
+  public final Outcome send(Object element, long deadline) throws InterruptedException {
+    Sudog receiver;
+    Sudog self = null;
+    lock();
+    try {
+      if (closed) {
+        return Outcome.CLOSED;
+      }
+      receiver = claimReceiver();
+      if (receiver == null) {
+        if (offer(element)) {
+          return Outcome.SENT;
+        }
+        self = Sudog.current();
+        self.element = element;
+        enqueue(self, true);
+      }
+    } finally {
+      unlock();
+    }
+    if (self != null) {
+      return awaitReceiver(self, deadline);
+    }
+    handOver(element, requireNonNull(receiver));
+    return Outcome.SENT;
+  }
+
+  private static void handOver(Object element, Sudog receiver) {
+    receiver.element = element;
+    receiver.waiter().wake();
+  }
+
+  private Outcome awaitReceiver(Sudog self, long deadline) throws InterruptedException {
+    if (!self.waiter().awaitWake(WaitReason.CHAN_SEND, deadline) && giveUp(self, true)) {
+      return Outcome.FULL;
+    }
+    return self.takeElement() == null ? Outcome.SENT : Outcome.CLOSED;
+  }
+
+  /** Returns an element, null if closed and drained, or {@link #EMPTY} rather than wait. */
+  public final @Nullable Object tryReceive() {
+    refresh();
+    Sudog sender;
+    Object element;
+    lock();
+    try {
+      sender = claimSender();
+      if (sender == null) {
+        return count > 0 ? poll() : closed ? null : EMPTY;
+      }
+      element = takeFrom(sender);
+    } finally {
+      unlock();
+    }
+    sender.waiter().wake();
+    return element;
+  }
+
+  /** As {@link #tryReceive}, waiting until the deadline. Throws only if nothing was received. */
+  public final @Nullable Object receive(long deadline) throws InterruptedException {
+    refresh();
+    Sudog sender;
+    Sudog self = null;
+    Object element = null;
+    lock();
+    try {
+      sender = claimSender();
+      if (sender != null) {
+        element = takeFrom(sender);
+      } else if (count > 0) {
+        return poll();
+      } else if (closed) {
+        return null;
+      } else {
+        self = Sudog.current();
+        enqueue(self, false);
+      }
+    } finally {
+      unlock();
+    }
+    if (self != null) {
+      return awaitSender(self, deadline);
+    }
+    requireNonNull(sender).waiter().wake();
+    return element;
+  }
+
+  /** A sender waits only at a full buffer, so its element goes behind those already there. */
+  private Object takeFrom(Sudog sender) {
+    Object sent = requireNonNull(sender.takeElement());
+    if (count == 0) {
+      return sent;
+    }
+    Object oldest = poll();
+    offer(sent);
+    return oldest;
+  }
+
+  private @Nullable Object awaitSender(Sudog self, long deadline) throws InterruptedException {
+    waitBegan();
+    boolean woken = self.waiter().awaitWake(WaitReason.CHAN_RECEIVE, deadline);
+    waitEnded();
+    return !woken && giveUp(self, false) ? EMPTY : self.takeElement();
+  }
+
+  /** Returns true at the deadline, and false if a peer had chosen this waiter after all. */
+  private boolean giveUp(Sudog self, boolean sends) throws InterruptedException {
+    if (!dequeue(self, sends)) {
+      self.waiter().awaitUninterruptibly(sends ? WaitReason.CHAN_SEND : WaitReason.CHAN_RECEIVE);
+      return false;
+    }
+    self.element = null;
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    return true;
+  }
+
+  /** Closes the channel and wakes its waiters, as Go does newest first; false if already closed. */
+  public final boolean close() {
+    List<Sudog> claimed;
+    lock();
+    try {
+      if (closed) {
+        return false;
+      }
+      closed = true;
+      if (receivers == null && senders == null) {
+        return true;
+      }
+      claimed = claimAll();
+    } finally {
+      unlock();
+    }
+    for (int i = claimed.size() - 1; i >= 0; i--) {
+      claimed.get(i).waiter().wake();
+    }
+    return true;
+  }
+
+  private List<Sudog> claimAll() {
+    List<Sudog> claimed = new ArrayList<>();
+    for (Sudog receiver = claimReceiver(); receiver != null; receiver = claimReceiver()) {
+      claimed.add(receiver);
+    }
+    for (Sudog sender = claimSender(); sender != null; sender = claimSender()) {
+      claimed.add(sender);
+    }
+    return claimed;
+  }
+
+  /** Under the lock. Drops on the way the cases of selects that were decided elsewhere. */
+  final @Nullable Sudog claimReceiver() {
+    for (Sudog oldest = receivers; oldest != null; oldest = receivers) {
+      receivers = oldest.leaveQueue(oldest);
+      if (oldest.claim()) {
+        return oldest;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Sudog claimSender() {
+    for (Sudog oldest = senders; oldest != null; oldest = senders) {
+      senders = oldest.leaveQueue(oldest);
+      if (oldest.claim()) {
+        return oldest;
+      }
+    }
+    return null;
+  }
+
+  /** Under the lock. */
+  final void enqueue(Sudog sudog, boolean sends) {
+    if (sends) {
+      senders = sudog.joinQueue(senders);
+    } else {
+      receivers = sudog.joinQueue(receivers);
+    }
+  }
+
+  /** Takes a sudog out of its queue; returns false if somebody already has. */
+  final boolean dequeue(Sudog sudog, boolean sends) {
+    lock();
+    try {
+      if (!sudog.isQueued()) {
+        return false;
+      }
+      if (sends) {
+        senders = sudog.leaveQueue(senders);
+      } else {
+        receivers = sudog.leaveQueue(receivers);
+      }
+      return true;
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Under the lock, false means that the operation would wait. Otherwise it is only a hint. */
+  final boolean mayBeReady(boolean sends) {
+    return closed || (sends ? count < capacity || receivers != null : count > 0 || senders != null);
+  }
+
+  /** Under the lock. Buffers an element if there is room. */
+  final boolean offer(Object element) {
+    if (count == buffer.length) {
+      if (count == capacity) {
+        return false;
+      }
+      grow();
+    }
+    int untilEnd = buffer.length - head;
+    buffer[count < untilEnd ? head + count : count - untilEnd] = element;
+    count++;
+    return true;
+  }
+
+  /** Under the lock. Takes the oldest element from a buffer that has one. */
+  final Object poll() {
+    Object oldest = requireNonNull(buffer[head]);
+    buffer[head] = null;
+    head = head + 1 == buffer.length ? 0 : head + 1;
+    count--;
+    return oldest;
+  }
+
+  private void grow() {
+    Object[] larger = new Object[(int) Math.min(capacity, Math.max(FIRST_BUFFER, 2L * count))];
+    System.arraycopy(buffer, head, larger, 0, count - head);
+    System.arraycopy(buffer, 0, larger, count - head, head);
+    buffer = larger;
+    head = 0;
+  }
+
+  /** Returns this channel's place in the order in which a select takes locks. */
+  final long rank() {
+    if (rank == 0) {
+      lock();
+      if (rank == 0) {
+        rank = RANKS.incrementAndGet();
+      }
+      unlock();
+    }
+    return rank;
+  }
+}

@@ -1,0 +1,78 @@
+package io.gmp.internal.chan;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A waiting send or receive, under Go's name for it. A queue of them is a ring, known by its oldest
+ * member, so an idle channel pays one null field for each of its two queues.
+ *
+ * <p>A transfer moves {@link #element} from the sender's sudog or into the receiver's, and a close
+ * leaves it alone. So a woken sender that still has its element, like a woken receiver that has
+ * none, knows that the channel was closed.
+ */
+class Sudog {
+  @Nullable Object element;
+  @Nullable Parker waiter;
+
+  // Under the channel's lock; null while in no queue.
+  private @Nullable Sudog next;
+  private @Nullable Sudog previous;
+
+  /** Returns the calling thread's sudog for a lone send or receive, ready to be queued. */
+  static Sudog current() {
+    Sudog sudog = new Sudog();
+    sudog.waiter = Parker.current();
+    return sudog;
+  }
+
+  /** For whoever took this from its queue, under the lock. True obliges the caller to wake it. */
+  boolean claim() {
+    return true;
+  }
+
+  final Parker waiter() {
+    return requireNonNull(waiter);
+  }
+
+  final @Nullable Object takeElement() {
+    Object taken = element;
+    element = null;
+    return taken;
+  }
+
+  final boolean isQueued() {
+    return next != null;
+  }
+
+  /** Joins the back of a queue, and returns the queue. */
+  final Sudog joinQueue(@Nullable Sudog oldest) {
+    if (oldest == null) {
+      next = this;
+      previous = this;
+      return this;
+    }
+    Sudog newest = requireNonNull(oldest.previous);
+    next = oldest;
+    previous = newest;
+    newest.next = this;
+    oldest.previous = this;
+    return oldest;
+  }
+
+  /** Leaves a queue, and returns what is left of it. */
+  @SuppressWarnings("ReferenceEquality")
+  final @Nullable Sudog leaveQueue(@Nullable Sudog oldest) {
+    Sudog after = requireNonNull(next);
+    Sudog before = requireNonNull(previous);
+    next = null;
+    previous = null;
+    if (after == this) {
+      return null;
+    }
+    before.next = after;
+    after.previous = before;
+    return oldest == this ? after : oldest;
+  }
+}
