@@ -21,6 +21,7 @@
   <modules>
     <module>gmp-core</module>
     <module>docs/examples</module>
+    <module>docs/examples/weaving</module>
     <module>gmp-jmh</module>
     <module>gmp-jcstress</module>
   </modules>

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.gmp {
   requires static transitive org.jspecify;
+  requires static java.instrument;
   requires java.management;
   requires jdk.unsupported;
   requires org.jctools.core;
@@ -11,4 +12,6 @@ module io.gmp {
   exports io.gmp;
   exports io.gmp.chan;
   exports io.gmp.sync;
+  exports io.gmp.internal.weave to
+      java.instrument;
 }
