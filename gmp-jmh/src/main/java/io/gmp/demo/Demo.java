@@ -20,7 +20,8 @@ public final class Demo {
       System.err.println("Cannot hash " + tree.toAbsolutePath() + ": it is not a directory.");
       System.exit(2);
     }
-    perform(List.of(new HashTree(tree), new ParkMillion(), new SpawnRace()));
+    perform(
+        List.of(new HashTree(tree), new ParkMillion(), new SpawnRace(), new TimeoutBesideHogs()));
   }
 
   private static void perform(List<Act> acts) throws Exception {
