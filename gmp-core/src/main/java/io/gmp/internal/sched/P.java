@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class P extends Padded {
   final int id;
-  final RunQueue queue;
   final TimerHeap timers = new TimerHeap();
   final Ledger ledger = new Ledger();
   final StackCache stacks;
   final Fairness fairness;
+
+  /** Replaced now and then by the owner; see {@link #renewQueue}. */
+  volatile RunQueue queue;
 
   /** The M that holds this P, so that a retaker can find its guard. */
   volatile @Nullable M m;
@@ -45,6 +47,24 @@ final class P extends Padded {
     queue = new RunQueue(engine.global, RunQueue.CAPACITY, 0);
     stacks = new StackCache(engine.spareStacks);
     fairness = new Fairness(engine, this);
+  }
+
+  /**
+   * Owner only. Moves the queued goroutines to a new queue, after which the caller must wake a P.
+   * Under G1, storing a reference costs a fence unless the target object is newly allocated, and a
+   * spawn stores two.
+   */
+  void renewQueue() {
+    RunQueue old = queue;
+    RunQueue fresh = old.emptyCopy();
+    for (G g = old.poll(); g != null; g = old.poll()) {
+      fresh.add(g);
+    }
+    G next = old.pollNext();
+    if (next != null) {
+      fresh.addNext(next);
+    }
+    queue = fresh;
   }
 
   /** Returns a number that changes at every dispatch. */

@@ -15,13 +15,14 @@ import org.jspecify.annotations.Nullable;
  * and then moving {@link #head} with a CAS; a slot read that was overtaken is discarded when the
  * CAS fails. Both indices only grow, and may wrap around {@code int}.
  *
- * <p>Every method that adds work ends in a volatile write, which is the producer's half of the
+ * <p>Every method that adds work includes a full fence, which is the producer's half of the
  * protocol in {@link Idle}.
  */
 final class RunQueue extends Padded {
   static final int CAPACITY = 256;
 
   private static final VarHandle HEAD = Fields.handle(MethodHandles.lookup(), "head", int.class);
+  private static final VarHandle TAIL = Fields.handle(MethodHandles.lookup(), "tail", int.class);
   private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), "next", G.class);
 
   private final @Nullable G[] slots;
@@ -45,18 +46,28 @@ final class RunQueue extends Padded {
     swept = firstIndex;
   }
 
+  RunQueue emptyCopy() {
+    return new RunQueue(overflow, slots.length, 0);
+  }
+
   /** Owner only. Puts {@code g} in runnext; returns whether that pushed another to the ring. */
   boolean addNext(G g) {
     G displaced = (G) NEXT.getAndSet(this, g);
     if (displaced == null) {
       return false;
     }
-    add(displaced);
+    // No second fence. An M that stops looking sees runnext, and so looks again.
+    append(displaced);
     return true;
   }
 
   /** Owner only. Appends to the ring, or moves half of a full one to the global queue. */
   void add(G g) {
+    append(g);
+    VarHandle.fullFence();
+  }
+
+  private void append(G g) {
     @Nullable G[] ring = slots;
     int t = tail;
     for (int h = head; t - h == ring.length; h = head) {
@@ -65,7 +76,7 @@ final class RunQueue extends Padded {
       }
     }
     ring[t & (ring.length - 1)] = g;
-    tail = t + 1;
+    TAIL.setRelease(this, t + 1);
   }
 
   private boolean spillHalf(int h, G last) {

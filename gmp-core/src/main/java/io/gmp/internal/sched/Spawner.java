@@ -5,6 +5,8 @@ import java.lang.invoke.VarHandle;
 
 /** Counts a new goroutine and queues it. */
 public final class Spawner {
+  private static final int RENEW_QUEUE_SPAWNS = 1 << 14;
+
   private final Engine engine;
 
   Spawner(Engine engine) {
@@ -51,6 +53,10 @@ public final class Spawner {
     }
     try {
       P p = m.p;
+      if (p.ledger.spawned() % RENEW_QUEUE_SPAWNS == RENEW_QUEUE_SPAWNS - 1) {
+        p.renewQueue();
+        engine.idle.wakeP();
+      }
       p.ledger.admit(g, engine.ids);
       // A live parent keeps the engine running. A timer has to count first and then look.
       if (parent == null && closedAfterCounting()) {

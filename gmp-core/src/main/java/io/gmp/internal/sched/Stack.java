@@ -44,6 +44,9 @@ final class Stack extends StackWord implements Executor, Runnable {
   /** Whether this thread was made for one goroutine, and its start is that goroutine's spawn. */
   private final boolean dedicated;
 
+  /** A stack retires when this wraps: as for {@link P#renewQueue}, a new one is cheaper to use. */
+  private char bodiesRun;
+
   /** The position in {@link StackRegistry}, under its lock. */
   int registryIndex;
 
@@ -202,7 +205,7 @@ final class Stack extends StackWord implements Executor, Runnable {
         engine.global.inbox().countFinish();
         engine.shutdown.activityEnded();
       }
-      boolean reusable = !current.markDead() && clean && !m.spent;
+      boolean reusable = !current.markDead() && clean && !m.spent && ++bodiesRun != 0;
       g = null;
       current.stack = null;
       current.loader = null;
