@@ -1,5 +1,7 @@
 package io.gmp;
 
+import io.gmp.internal.Failures;
+
 /**
  * The code of a goroutine. Unlike a {@link Runnable}, it may throw checked exceptions, so a lambda
  * can make blocking calls without a {@code try}.
@@ -15,7 +17,8 @@ public interface Body extends Runnable {
 
   /**
    * Runs the code for a caller that knows only {@link Runnable}. A checked exception becomes the
-   * cause of a {@link CompletionException}; after an interrupt, the flag is set again.
+   * cause of a {@link java.util.concurrent.CompletionException}; after an interrupt, the flag is
+   * set again.
    */
   @Override
   @SuppressWarnings("FunctionalInterfaceMethodChanged") // It only translates exceptions.

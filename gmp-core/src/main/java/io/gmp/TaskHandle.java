@@ -3,6 +3,7 @@ package io.gmp;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.Failures;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
 import java.util.concurrent.Callable;

@@ -1,4 +1,4 @@
-/** The one door from the upper packages to what the public classes hide. */
+/** What the public packages share, and their one door to what {@code io.gmp} hides. */
 @NullMarked
 package io.gmp.internal;
 

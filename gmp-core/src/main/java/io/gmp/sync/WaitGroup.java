@@ -67,7 +67,8 @@ public final class WaitGroup {
     add(-1);
   }
 
-  private void takeOne() {
+  /** As {@link #done} without the safe point, for runtime code. */
+  void takeOne() {
     change(-1);
   }
 

@@ -4,6 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 
 /** The one place that reads time: monotonic nanoseconds since gmp was loaded, never negative. */
@@ -15,6 +16,11 @@ public final class Clock {
   /** Returns the current time. */
   public static long now() {
     return System.nanoTime() - ORIGIN;
+  }
+
+  /** Returns the time of day. */
+  public static Instant wallTime() {
+    return Instant.now();
   }
 
   /** Returns the time after {@code delay}: now if that is negative, never if it is enormous. */

@@ -1,5 +1,7 @@
 package io.gmp.internal.sched;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +71,17 @@ public final class Engine {
     return stack == null ? null : stack.g;
   }
 
+  /** Returns what {@link #setGoroutineLocal} stored, or null on a plain thread. */
+  public static @Nullable Object goroutineLocal() {
+    Stack stack = Stack.current();
+    return stack == null ? null : stack.local;
+  }
+
+  /** Stores one value for the calling goroutine, which must clear it again before it ends. */
+  public static void setGoroutineLocal(@Nullable Object value) {
+    requireNonNull(Stack.current()).local = value;
+  }
+
   /** Returns the public object that stands for this engine. */
   public Object facade() {
     return facade;
@@ -121,7 +134,7 @@ public final class Engine {
     }
   }
 
-  private void readyOn(M m, G g) {
+  void readyOn(M m, G g) {
     Guard guard = m.guard;
     int token = guard.enter();
     if (token == Guard.LOST) {

@@ -53,6 +53,19 @@ final class GList {
     return first;
   }
 
+  /** Removes the first goroutine that is locked to its thread, if there is one. */
+  @Nullable G pollLocked() {
+    GList skipped = new GList();
+    G g = poll();
+    while (g != null && (g.stack == null || g.stack.lock == null)) {
+      skipped.add(g);
+      g = poll();
+    }
+    skipped.takeAll(this);
+    takeAll(skipped);
+    return g;
+  }
+
   /** Moves the first {@code count} goroutines, at least one, to a ring that has room for them. */
   void moveTo(RunQueue queue, int count) {
     head = queue.addChain(requireNonNull(head), count);

@@ -86,6 +86,17 @@ final class GlobalQueue extends Padded {
     }
   }
 
+  @Nullable G pollLocked() {
+    lock.lock();
+    try {
+      G g = runnable.pollLocked();
+      size = runnable.size();
+      return g;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   boolean isEmpty() {
     return size == 0 && size() == 0;
   }

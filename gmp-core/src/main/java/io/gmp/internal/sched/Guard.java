@@ -47,7 +47,7 @@ final class Guard extends Padded {
     return (token & INSIDE) != 0;
   }
 
-  /** Leaves the runtime, however it was entered. */
+  /** Leaves the runtime, however it was entered. Does nothing if the guard is lost. */
   void leave() {
     WORD.setRelease(this, word & ~INSIDE);
   }
@@ -67,6 +67,10 @@ final class Guard extends Padded {
    */
   boolean retake(int procId) {
     return WORD.compareAndSet(this, outside(procId), LOST);
+  }
+
+  boolean isInside() {
+    return isNested(word);
   }
 
   boolean isLost() {

@@ -44,6 +44,8 @@ final class Idle extends Padded {
   private final ArrayList<P> idlePs = new ArrayList<>();
   private final ArrayList<M> idleMs = new ArrayList<>();
 
+  private final List<Stack> orphanedStacks = new ArrayList<>();
+
   /** The size of {@link #idlePs}: written under the lock, read without. */
   private volatile int procs;
 
@@ -314,10 +316,34 @@ final class Idle extends Padded {
     return p;
   }
 
-  /** Empties the stack caches of the Ps that are idle. */
+  /** Makes every idle M look at its fields again. */
+  void wakeIdleMs() {
+    List<M> listed;
+    lock.lock();
+    try {
+      listed = new ArrayList<>(idleMs);
+    } finally {
+      lock.unlock();
+    }
+    listed.forEach(this::wake);
+  }
+
+  /** Keeps the cached stacks of a P that retires, until sysmon collects them. */
+  void adoptStacksOf(P p) {
+    lock.lock();
+    try {
+      p.stacks.drainTo(orphanedStacks);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Empties the stack caches of the Ps that are idle or have retired. */
   void takeCachedStacks(List<Stack> target) {
     lock.lock();
     try {
+      target.addAll(orphanedStacks);
+      orphanedStacks.clear();
       for (P p : idlePs) {
         p.stacks.drainTo(target);
       }

@@ -15,10 +15,13 @@ public final class Log {
   /** Logs from a thread of the JDK's scheduler, since a logger may wait for a parked goroutine. */
   static void warn(String message, @Nullable Throwable cause) {
     Runnable log = () -> logger().log(System.Logger.Level.WARNING, message, cause);
+    VirtualThreads.pin(); // Starting a thread takes a monitor, and the caller may hold the guard.
     try {
       VirtualThreads.create(VirtualThreads.defaultScheduler(), log, false).start();
     } catch (OutOfMemoryError noThread) {
       System.err.println("gmp: " + message);
+    } finally {
+      VirtualThreads.unpin();
     }
   }
 

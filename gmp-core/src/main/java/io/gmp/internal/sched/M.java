@@ -74,15 +74,27 @@ final class M extends Thread {
   @Override
   public void run() {
     try {
-      statPath = BlockedProbe.statPathOfCurrentThread();
       acceptNextP();
       spinning = true;
+      statPath = BlockedProbe.statPathOfCurrentThread();
       for (G g = findRunnable(); g != null; g = findRunnable()) {
         execute(g);
       }
     } finally {
+      passOnDuties();
       engine.threads.exited();
     }
+  }
+
+  /** However this thread ends, out of memory included, its P and its search must go on. */
+  private void passOnDuties() {
+    if (engine.shutdown.isTerminated()) {
+      return;
+    }
+    if (spinning) {
+      engine.idle.spinnerGone();
+    }
+    engine.handoff.giveUpP(this);
   }
 
   /** Returns the next goroutine, with the guard held; null means that this thread should end. */
@@ -95,13 +107,7 @@ final class M extends Thread {
       }
       engine.readyGlobal(g);
     }
-    if (spent) {
-      if (!guard.isLost()) {
-        engine.handoff.handOff(release());
-      }
-      return null;
-    }
-    return engine.search.findRunnable(this);
+    return spent ? null : engine.search.findRunnable(this);
   }
 
   private void execute(G g) {
@@ -109,7 +115,7 @@ final class M extends Thread {
     if (target == null) {
       target = p.stacks.poll();
     } else if (target.lock != null) {
-      target.lock.resume(this);
+      target.lock.resume(release());
       return;
     }
     // Creating a thread takes the JDK's locks, so it counts as outside the runtime too.
@@ -119,16 +125,20 @@ final class M extends Thread {
     }
     if (target == null) {
       engine.readyGlobal(g);
-      reenter();
+      comeBack();
       return;
     }
     stack = target;
     target.resume(g);
     stack = null;
+    comeBack();
+    settle(target);
+  }
+
+  private void comeBack() {
     if (!reenter()) {
       loss = null;
     }
-    settle(target);
   }
 
   private @Nullable Stack createStack() {
@@ -149,12 +159,10 @@ final class M extends Thread {
   private void settle(Stack unmounted) {
     G g = unmounted.g;
     if (g == null) {
-      if (unmounted.tryCache()) {
-        if (guard.isLost()) {
-          engine.spareStacks.add(unmounted);
-        } else {
-          p.stacks.add(unmounted);
-        }
+      if (unmounted.tryCache() && (guard.isLost() || !p.stacks.offer(unmounted))) {
+        guard.leave(); // The stack may have to retire, which takes the JDK's locks.
+        engine.spareStacks.add(unmounted);
+        comeBack();
       }
     } else if (!unmounted.tryPark()) {
       requeue(g, unmounted.takeRequeue());

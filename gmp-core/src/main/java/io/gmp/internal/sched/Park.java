@@ -13,6 +13,8 @@ import java.util.concurrent.locks.LockSupport;
  * and so puts it in the waker's runnext.
  */
 public final class Park {
+  private static final boolean MULTICORE = Runtime.getRuntime().availableProcessors() > 1;
+
   private Park() {}
 
   /**
@@ -31,7 +33,7 @@ public final class Park {
     stack.waitReason = reason.code();
     try {
       if (stack.lock != null) {
-        stack.lock.beforeBlocking();
+        handOffBeforePinnedWait();
       }
       LockSupport.park();
     } catch (StackOverflowError tooDeepToUnmount) {
@@ -62,14 +64,20 @@ public final class Park {
 
   /** G1 refuses a stack chunk of more than half a region, so the goroutine keeps its M. */
   private static void parkPinned() {
-    M m = requireNonNull(M.current());
-    m.engine.handoff.giveUpP(m);
+    handOffBeforePinnedWait();
     VirtualThreads.pin();
     try {
       LockSupport.park();
     } finally {
       VirtualThreads.unpin();
     }
+  }
+
+  /** Frees the P for the length of the wait; the safe point after it gets one back. */
+  private static void handOffBeforePinnedWait() {
+    M m = requireNonNull(M.current());
+    m.engine.handoff.giveUpP(m);
+    m.preempt = true;
   }
 
   /** Waits until the {@link Clock} deadline. */
@@ -82,6 +90,18 @@ public final class Park {
       park(WaitReason.SLEEP, deadline);
     }
     throw new InterruptedException();
+  }
+
+  /** Returns whether a brief spin may pay: the lock's holder can be running, and nothing waits. */
+  public static boolean canSpin() {
+    M m = M.current();
+    if (m == null) {
+      return MULTICORE;
+    }
+    Engine engine = m.engine;
+    return MULTICORE
+        && engine.procs.length > engine.idle.procs() + engine.idle.spinners() + 1
+        && m.p.queue.isEmpty();
   }
 
   /** Goes to the back of the global queue. A plain thread just yields. */

@@ -36,6 +36,17 @@ final class PreemptedQueue extends Padded {
     }
   }
 
+  @Nullable G pollLocked() {
+    lock.lock();
+    try {
+      G g = list.pollLocked();
+      size = list.size();
+      return g;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   boolean isEmpty() {
     return size == 0;
   }

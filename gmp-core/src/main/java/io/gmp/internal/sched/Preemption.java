@@ -15,10 +15,10 @@ public final class Preemption {
   }
 
   /**
-   * Returns the {@code ()boolean} call site in front of woven safe points. It is a constant, which
-   * compiled code folds away, and true only while other work waits behind a hog.
+   * Returns the {@code ()void} call site of every woven safe point. It calls {@link #poll} while
+   * other work waits behind a hog, and otherwise does nothing, which compiled code folds away.
    */
-  public static MutableCallSite armed() {
+  public static MutableCallSite safePoint() {
     return WovenSwitch.site();
   }
 
@@ -27,6 +27,7 @@ public final class Preemption {
     if (stack == null || stack.g == null) {
       return;
     }
+    assert !m.guard.isInside() : "a safe point in runtime code";
     m.preempt = false; // Even if pinned: sysmon asks again, and a loop must not retry each time.
     if (stack.inSyscall) {
       return;
@@ -36,7 +37,7 @@ public final class Preemption {
       stack.yieldTo(overran ? Stack.Requeue.PREEMPTED : Stack.Requeue.GLOBAL);
       return;
     }
-    boolean expired = m.p.sliceExpired;
+    boolean expired = m.p.sliceExpired || (overran && m.engine.handoff.workWaitsFor(m.p));
     if (expired) {
       m.p.preemptions++;
     }

@@ -118,6 +118,7 @@ public final class Resize {
       }
     }
     engine.procs = after;
+    engine.idle.wakeIdleMs(); // Some are now spare, and must start counting down.
   }
 
   /** Returns true once the caller owns {@code p}, or false if the engine ends first. */
@@ -140,6 +141,7 @@ public final class Resize {
 
   private void drain(P p, P heir) {
     p.queue.spillAll();
+    engine.idle.adoptStacksOf(p);
     p.timers.close();
     p.timers.moveAllTo(heir.timers);
   }

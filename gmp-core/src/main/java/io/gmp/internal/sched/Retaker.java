@@ -108,7 +108,10 @@ final class Retaker {
 
   private boolean retakeIfBlocked(P p, M m, Sample sample, long now) {
     long stalledFor = now - sample.stalledSince;
-    if (stalledFor < PATIENCE_NANOS && engine.wantsWork() && p.queue.isEmpty()) {
+    if (stalledFor < PATIENCE_NANOS
+        && engine.wantsWork()
+        && p.queue.isEmpty()
+        && !Timers.isDue(p)) {
       return false;
     }
     if (!Syscall.isAnnounced(m) && m.getState() == Thread.State.RUNNABLE) {

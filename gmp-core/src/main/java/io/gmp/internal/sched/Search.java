@@ -83,6 +83,9 @@ final class Search {
       p.schedTick++; // Looking for work uses up nobody's slice.
       G g = engine.netpoll.pollInto(m, p) ? pollReady(p) : null;
       if (g != null) {
+        if (!m.spinning) {
+          engine.idle.recheck(); // The goroutine that just parked left its alarm to this M.
+        }
         return g;
       }
       if (!engine.preempted.isEmpty()) {

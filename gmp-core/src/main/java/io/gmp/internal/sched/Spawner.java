@@ -38,9 +38,10 @@ public final class Spawner {
   /** Spawns {@code g} unless closed. Never blocks or yields, so runtime code may call it. */
   boolean trySpawn(G g) {
     M m = M.current();
-    if (m == null || m.engine != engine) {
-      return spawnGlobal(g, false);
-    }
+    return (m == null || m.engine != engine) ? spawnGlobal(g, false) : trySpawnOn(m, g);
+  }
+
+  boolean trySpawnOn(M m, G g) {
     Stack stack = m.stack;
     G parent = stack == null ? null : stack.g;
     if (parent != null) {

@@ -30,6 +30,7 @@ final class Stack extends StackWord implements Executor, Runnable {
   @Nullable G g;
   @Nullable ThreadLock lock;
   @Nullable Waiter waiter;
+  @Nullable Object local;
   Park.@Nullable Alarm alarm;
   private @Nullable Requeue requeue;
 
@@ -88,17 +89,19 @@ final class Stack extends StackWord implements Executor, Runnable {
       VirtualThreads.defaultScheduler().execute(task);
     } else if (wake()) {
       engine.ready(requireNonNull(g));
-    } else if (dedicated && g != null && isCached()) {
-      spawnDedicated(g);
+    } else if (dedicated && isCached()) {
+      spawnDedicated();
     }
   }
 
-  private void spawnDedicated(G owner) {
-    engine.stacks.add(this);
-    lend();
-    if (!engine.spawner.trySpawn(owner)) {
-      engine.stacks.remove(this);
-      throw engine.shutdown.rejection();
+  /** Also reached by a wake-up that comes after the end, and then finds no goroutine. */
+  private void spawnDedicated() {
+    G owner = g;
+    if (owner != null) {
+      lend();
+      if (!engine.spawner.trySpawn(owner)) {
+        throw engine.shutdown.rejection();
+      }
     }
   }
 
@@ -136,6 +139,9 @@ final class Stack extends StackWord implements Executor, Runnable {
   /** The virtual thread's life. Resumed without a goroutine, it ends. */
   @Override
   public void run() {
+    if (dedicated) {
+      engine.stacks.add(this); // Not sooner: a rejected thread must never be resumed by a close.
+    }
     for (G current = g; current != null; current = g) {
       boolean reusable = runBody(current);
       if (!finish(current, reusable)) {

@@ -18,12 +18,12 @@ final class StackCache extends Padded {
     this.shared = shared;
   }
 
-  void add(Stack stack) {
-    if (size < CAPACITY) {
-      stacks[size++] = stack;
-    } else {
-      shared.add(stack);
+  boolean offer(Stack stack) {
+    if (size == CAPACITY) {
+      return false;
     }
+    stacks[size++] = stack;
+    return true;
   }
 
   @Nullable Stack poll() {

@@ -108,6 +108,9 @@ final class Sysmon implements Runnable {
         due = pass(due);
       } catch (OutOfMemoryError e) {
         LockSupport.parkNanos(MAX_TICK_NANOS); // Without sysmon nothing would recover.
+      } catch (RuntimeException e) {
+        Log.warn("sysmon failed, and carries on", e);
+        LockSupport.parkNanos(MAX_TICK_NANOS);
       }
     }
     joinUninterruptibly(pollerStarter);

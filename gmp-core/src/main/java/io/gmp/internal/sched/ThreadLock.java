@@ -53,12 +53,6 @@ public final class ThreadLock {
     release();
   }
 
-  /** Frees the P for the length of a wait; the safe point after it gets one back. */
-  void beforeBlocking() {
-    m.engine.handoff.giveUpP(m);
-    m.preempt = true;
-  }
-
   /** Queues the goroutine and waits on its own thread until it is dequeued. */
   void yieldTo(Stack.Requeue where) {
     Engine engine = m.engine;
@@ -66,6 +60,7 @@ public final class ThreadLock {
     // First, so that whoever dequeues the goroutine never meets an M that still has a P.
     engine.handoff.giveUpP(m);
     m.loss = null;
+    engine.threads.lockedAndQueued.incrementAndGet();
     if (where == Stack.Requeue.PREEMPTED) {
       engine.preempted.add(g);
     } else {
@@ -85,9 +80,10 @@ public final class ThreadLock {
     }
   }
 
-  /** Gives {@code dequeuer}'s P to the goroutine's own M. */
-  void resume(M dequeuer) {
-    m.nextP = dequeuer.release();
+  /** Gives the P of whoever dequeued the goroutine to the goroutine's own M. */
+  void resume(P p) {
+    m.engine.threads.lockedAndQueued.decrementAndGet();
+    m.nextP = p;
     LockSupport.unpark(stack.thread);
   }
 }

@@ -21,6 +21,11 @@ final class Threads {
 
   private static final long RETRY_AFTER_REFUSAL_NANOS = 1_000_000_000;
 
+  /**
+   * Thread-locked goroutines in a queue. Each brings its own M, but needs somebody to dequeue it.
+   */
+  final AtomicInteger lockedAndQueued = new AtomicInteger();
+
   private final Engine engine;
   private final Queue<P> requests = new MpscAtomicArrayQueue<>(Config.MAX_PROCS);
 
@@ -123,7 +128,24 @@ final class Threads {
       for (P p : engine.procs) {
         engine.timers.fireNow(p);
       }
+      resumeLocked();
       engine.idle.recheck();
+    }
+  }
+
+  private void resumeLocked() {
+    P p = lockedAndQueued.get() == 0 ? null : engine.idle.takeP(engine.procs[0], true);
+    if (p == null) {
+      return;
+    }
+    G g = engine.global.pollLocked();
+    if (g == null) {
+      g = engine.preempted.pollLocked();
+    }
+    if (g == null) {
+      engine.idle.putP(p);
+    } else {
+      requireNonNull(requireNonNull(g.stack).lock).resume(p);
     }
   }
 
@@ -140,9 +162,13 @@ final class Threads {
     }
   }
 
-  /** An M's last act. */
+  /**
+   * An M's last act. Its goroutine may have been the last, or work may be waiting for its place.
+   */
   void exited() {
     count.decrementAndGet();
+    engine.idle.recheck();
+    engine.shutdown.activityEnded();
   }
 
   /** Sysmon only, after termination. Returns when every M has ended. */

@@ -30,6 +30,9 @@ public final class Waiter {
   /** For the list's owner to pass a number either way. */
   public long number;
 
+  /** What the channel layer keeps for this thread, so that its waits allocate nothing either. */
+  public @Nullable Object attachment;
+
   // Under the list's lock.
   @Nullable Waiter next;
   @Nullable Waiter previous;
@@ -76,31 +79,46 @@ public final class Waiter {
    */
   public boolean await(SpinLock lock, WaitList list, WaitReason reason, long deadline)
       throws InterruptedException {
+    try {
+      if (awaitWake(reason, deadline) || !leave(lock, list, reason)) {
+        return true;
+      }
+    } catch (VirtualMachineError noRoomToPark) {
+      if (leave(lock, list, reason)) {
+        throw noRoomToPark;
+      }
+      return true;
+    }
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    return false;
+  }
+
+  /**
+   * Waits for {@link #wake}; returns false, keeping the flag, on an interrupt or at the deadline.
+   */
+  public boolean awaitWake(WaitReason reason, long deadline) {
     while (!woken) {
       if (thread.isInterrupted() || (deadline != NEVER && Clock.now() >= deadline)) {
-        return giveUp(lock, list, reason);
+        return false;
       }
       Park.park(reason, deadline);
     }
     return true;
   }
 
-  private boolean giveUp(SpinLock lock, WaitList list, WaitReason reason)
-      throws InterruptedException {
-    boolean left;
+  /** Returns true if this waiter left the list by itself; otherwise waits for its waker. */
+  private boolean leave(SpinLock lock, WaitList list, WaitReason reason) {
     lock.lock();
     try {
-      left = list.remove(this);
+      if (list.remove(this)) {
+        return true;
+      }
     } finally {
       lock.unlock();
     }
-    if (!left) {
-      awaitUninterruptibly(reason);
-      return true;
-    }
-    if (Thread.interrupted()) {
-      throw new InterruptedException();
-    }
+    awaitUninterruptibly(reason);
     return false;
   }
 

@@ -3,7 +3,9 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.concurrent.SpinLock;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +27,17 @@ final class WovenSwitch {
   private static final SpinLock CHANGING = new SpinLock();
 
   private static final class Holder {
-    static final MutableCallSite SITE =
-        new MutableCallSite(MethodHandles.constant(boolean.class, false));
+    static final MethodHandle OFF = MethodHandles.empty(MethodType.methodType(void.class));
+    static final MethodHandle ON = findPoll();
+    static final MutableCallSite SITE = new MutableCallSite(OFF);
+
+    private static MethodHandle findPoll() {
+      try {
+        return MethodHandles.lookup().findStatic(Preemption.class, "poll", OFF.type());
+      } catch (ReflectiveOperationException e) {
+        throw new LinkageError("poll", e);
+      }
+    }
   }
 
   private WovenSwitch() {}
@@ -55,7 +66,7 @@ final class WovenSwitch {
   private static void apply() {
     CHANGING.lock();
     try {
-      Holder.SITE.setTarget(MethodHandles.constant(boolean.class, OFF_AT.get() != NEVER));
+      Holder.SITE.setTarget(OFF_AT.get() == NEVER ? Holder.OFF : Holder.ON);
       MutableCallSite.syncAll(new MutableCallSite[] {Holder.SITE});
     } finally {
       CHANGING.unlock();

@@ -1,13 +1,13 @@
-package io.gmp;
+package io.gmp.internal;
 
 import java.util.concurrent.CompletionException;
 
 /** The one rule for passing on the failure of awaited work. */
-final class Failures {
+public final class Failures {
   private Failures() {}
 
   /** Throws an error; returns an unchecked exception as it is, and a checked one wrapped. */
-  static RuntimeException unchecked(Throwable failure) {
+  public static RuntimeException unchecked(Throwable failure) {
     if (failure instanceof Error error) {
       throw error;
     }
