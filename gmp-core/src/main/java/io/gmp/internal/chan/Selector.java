@@ -168,6 +168,7 @@ public final class Selector {
   }
 
   /** Returns whether any arm may be ready. Arms of one channel are neighbours, and share a lock. */
+  @SuppressWarnings("ReferenceEquality")
   private boolean lockAll() {
     boolean anyReady = false;
     Channel<?> latest = null;
@@ -184,6 +185,7 @@ public final class Selector {
     return anyReady;
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private void unlockAll() {
     Channel<?> latest = null;
     for (Arm arm : lockOrder) {
