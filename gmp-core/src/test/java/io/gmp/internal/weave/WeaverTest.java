@@ -25,6 +25,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeAll;
@@ -167,6 +168,28 @@ class WeaverTest {
     var thrown =
         assertThrows(InvocationTargetException.class, () -> Sandbox.call(woven, "locked", 10));
     assertInstanceOf(StackOverflowError.class, thrown.getCause());
+    assertEquals(1, sandbox.polls);
+  }
+
+  @Test
+  void keepsRoomForALocalThatOnlyDeadCodeUses() throws Exception {
+    byte[] old =
+        build(
+            "Old",
+            ClassFile.JAVA_5_VERSION,
+            code -> {
+              Label end = code.newLabel();
+              code.iconst_0().ifeq(end).iconst_0().istore(9).labelBinding(end);
+              callPaddedTo(4).accept(code);
+            });
+    // Makes the store dead, which the API would not do without forgetting its slot.
+    HexFormat hex = HexFormat.of();
+    String iconst0Ifeq = "03990006";
+    String nopGoto = "00a70006";
+    assertTrue(hex.formatHex(old).contains(iconst0Ifeq));
+    byte[] withDeadCode = hex.parseHex(hex.formatHex(old).replace(iconst0Ifeq, nopGoto));
+
+    Sandbox.call(sandbox.define(weave(withDeadCode)), "big");
     assertEquals(1, sandbox.polls);
   }
 

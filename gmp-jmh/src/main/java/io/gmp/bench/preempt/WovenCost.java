@@ -43,7 +43,7 @@ public class WovenCost extends Experiment {
 
   public void gmp(Trial trial) throws Exception {
     // Jackson gives the JIT some seconds of work, and arming the safe points gives it that again.
-    Duration warmUp = Duration.ofMillis(trial.setting().equals("json") ? 7_000 : 700);
+    Duration warmUp = Duration.ofMillis(trial.setting().equals("json") ? 7_000 : 1_500);
     try (var plain = copy(trial.setting());
         var woven = copy(trial.setting()).weave();
         var hogs = new CodeCopy(EndlessLoop.class).weave();
