@@ -2,7 +2,6 @@ package io.gmp;
 
 import io.gmp.internal.sched.Preemption;
 import java.lang.invoke.CallSite;
-import java.lang.invoke.ConstantCallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -23,8 +22,8 @@ import java.lang.invoke.MethodType;
  * release of gmp runs on every later one.
  */
 public final class SafePoints {
-  private static final MethodHandle POLL = pollIfArmed();
-  private static final CallSite SITE = new ConstantCallSite(POLL);
+  private static final CallSite SITE = Preemption.safePoint();
+  private static final MethodHandle POLL = SITE.dynamicInvoker();
 
   private SafePoints() {}
 
@@ -53,17 +52,5 @@ public final class SafePoints {
    */
   public static void poll() throws Throwable {
     POLL.invokeExact();
-  }
-
-  private static MethodHandle pollIfArmed() {
-    MethodType type = MethodType.methodType(void.class);
-    try {
-      return MethodHandles.guardWithTest(
-          Preemption.armed().dynamicInvoker(),
-          MethodHandles.lookup().findStatic(Preemption.class, "poll", type),
-          MethodHandles.empty(type));
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("gmp is incomplete", e);
-    }
   }
 }
