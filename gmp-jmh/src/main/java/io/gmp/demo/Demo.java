@@ -20,8 +20,9 @@ public final class Demo {
       System.err.println("Cannot hash " + tree.toAbsolutePath() + ": it is not a directory.");
       System.exit(2);
     }
+    // The million come last: collecting them would disturb whatever was timed next.
     perform(
-        List.of(new HashTree(tree), new ParkMillion(), new SpawnRace(), new TimeoutBesideHogs()));
+        List.of(new HashTree(tree), new SpawnRace(), new TimeoutBesideHogs(), new ParkMillion()));
   }
 
   private static void perform(List<Act> acts) throws Exception {

@@ -57,7 +57,7 @@ record HashTree(Path root) implements Act {
         hashed++;
       }
     }
-    String result = "%,d files, %,.0f MB, in %.2f s; a serial pass agrees";
+    String result = "%,d files, %,.1f MB, in %.2f s; a serial pass agrees";
     Row summary = Row.of("SHA-256", result, hashed, bytes / 1e6, seconds);
     return unreadable.isEmpty()
         ? List.of(summary)

@@ -10,6 +10,7 @@ import java.util.Locale;
  */
 record ParkMillion(int goroutines) implements Act {
   private static final int HEAP_BYTES_EACH = 2_500;
+  private static final List<Integer> WARM_UPS = List.of(1_000, 20_000, 20_000);
 
   ParkMillion() {
     this(Math.clamp(Runtime.getRuntime().maxMemory() / HEAP_BYTES_EACH, 1, 1_000_000));
@@ -22,6 +23,11 @@ record ParkMillion(int goroutines) implements Act {
 
   @Override
   public List<Row> perform() throws InterruptedException {
+    // Code compiled before any goroutine has ever woken is thrown away at the wake-up, once for
+    // each parked stack, and that costs several times as much as the wake-up itself.
+    for (int size : WARM_UPS) {
+      Crowd.measure(Contender.GMP, Math.min(size, goroutines));
+    }
     Crowd crowd = Crowd.measure(Contender.GMP, goroutines);
     return List.of(
         Row.of(

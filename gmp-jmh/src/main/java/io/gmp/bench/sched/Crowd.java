@@ -5,7 +5,7 @@ import io.gmp.bench.harness.Work;
 import io.gmp.bench.sched.Contender.Latch;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** What it cost to park many tasks at one gate and then to wake them all. */
 public record Crowd(int size, long parkNanos, long wakeNanos, long bytes) {
@@ -14,12 +14,12 @@ public record Crowd(int size, long parkNanos, long wakeNanos, long bytes) {
     Latch arrived = contender.latch(size);
     Latch gate = contender.latch(1);
     Latch finished = contender.latch(size);
-    var woken = new LongAdder();
+    var woken = new AtomicLong();
     Runnable member =
         () -> {
           arrived.countDown();
           gate.join();
-          woken.increment();
+          woken.incrementAndGet();
           finished.countDown();
         };
 
@@ -39,7 +39,7 @@ public record Crowd(int size, long parkNanos, long wakeNanos, long bytes) {
     contender.start(gate::countDown);
     finished.await();
     long wakeNanos = System.nanoTime() - wakeStart;
-    Work.check(size, woken.sum());
+    Work.check(size, woken.get());
     return new Crowd(size, parkNanos, wakeNanos, bytes);
   }
 
