@@ -27,10 +27,9 @@ class TwinTextTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"no such text, 0", "next, 2"})
+  @CsvSource({"no such text, 0", "Version 2.0, 2"})
   void textThatIsAbsentOrAmbiguousIsRefused(String old, int occurrences) {
-    String source = "source: gmp-jcstress/src/test/java/io/gmp/stress/sample/Tickets.java\n";
-    var twin = new Twin("stale", source + "--- replace\n" + old + "\n--- with\n");
+    var twin = new Twin("stale", "source: LICENSE\n--- replace\n" + old + "\n--- with\n");
     assertEquals(
         "stale: occurrences of `" + old + "` ==> expected: <1> but was: <" + occurrences + ">",
         assertThrows(AssertionError.class, twin::mutatedSource).getMessage());
