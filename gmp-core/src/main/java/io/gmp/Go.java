@@ -207,7 +207,6 @@ public final class Go {
 
   /** {@return the calling goroutine's scheduler, or else the default one} */
   public static Scheduler scheduler() {
-    Engine engine = Engine.current();
-    return engine == null ? DefaultScheduler.get() : (Scheduler) engine.facade();
+    return Engine.currentFacade() instanceof Scheduler own ? own : DefaultScheduler.get();
   }
 }

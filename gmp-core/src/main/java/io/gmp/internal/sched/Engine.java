@@ -65,6 +65,12 @@ public final class Engine {
     return m == null ? null : m.engine;
   }
 
+  /** Returns the {@link #facade} of {@link #current}, if any. */
+  public static @Nullable Object currentFacade() {
+    M m = M.current();
+    return m == null ? null : m.facade;
+  }
+
   /** Returns the calling goroutine, if the caller is one. */
   public static @Nullable G currentGoroutine() {
     Stack stack = Stack.current();

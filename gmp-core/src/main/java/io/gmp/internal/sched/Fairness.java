@@ -35,6 +35,7 @@ final class Fairness {
 
   void endSlice() {
     p.sliceExpired = false;
+    p.turnsPending = true;
     globalCredit = p.schedTick == creditTick ? 0 : engine.global.size();
     p.schedTick++;
     G chained = p.queue.pollNext();
@@ -46,9 +47,7 @@ final class Fairness {
 
   /** Returns a goroutine whose turn has come ahead of the ring's, if any. */
   @Nullable G pollOutOfTurn() {
-    if (globalCredit == 0 && passedOverAt == NEVER && engine.preempted.isEmpty()) {
-      return null;
-    }
+    p.turnsPending = globalCredit != 0 || !engine.preempted.isEmpty();
     G g = isPreemptedTurn() ? pollPreempted() : null;
     return g != null ? g : pollOnCredit();
   }

@@ -23,6 +23,9 @@ final class M extends Thread {
   final Engine engine;
   final Guard guard = new Guard();
 
+  /** The engine's, copied to spare every spawn a dependent load. */
+  final Object facade;
+
   /** The P that this M holds or, if the guard is lost, last held. */
   P p;
 
@@ -61,6 +64,7 @@ final class M extends Thread {
   M(Engine engine, String name, P first) {
     super(Threads.GROUP, null, name, engine.config.maxStack(), false);
     this.engine = engine;
+    facade = engine.facade();
     p = first;
     nextP = first;
     Threads.detach(this);

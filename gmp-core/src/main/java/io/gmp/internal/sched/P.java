@@ -38,6 +38,10 @@ final class P extends Padded {
   /** Dispatches from runnext, which inherit the slice. */
   int nextTick;
 
+  /** Whether {@link Fairness} may have a goroutine to put ahead of the ring. */
+  boolean turnsPending;
+
+  int spawnsOnQueue;
   long steals;
   long handOffs;
   long preemptions;

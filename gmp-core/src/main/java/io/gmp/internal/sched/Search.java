@@ -1,5 +1,7 @@
 package io.gmp.internal.sched;
 
+import static io.gmp.internal.timer.Timer.NEVER;
+
 import org.jspecify.annotations.Nullable;
 
 /** Go's findRunnable: the order in which an M looks for work. */
@@ -44,8 +46,10 @@ final class Search {
     if (p.sliceExpired) {
       p.fairness.endSlice();
     }
-    engine.timers.fireIfDue(p);
-    G g = p.schedTick % GLOBAL_CHECK_TICKS == 0 ? pollGlobal(p, 1) : null;
+    if (p.timers.earliest() != NEVER) {
+ engine.timers.fireIfDue(p);
+ }
+    G g = p.schedTick % GLOBAL_CHECK_TICKS == 0 ? checkShared(p) : null;
     if (g == null) {
       g = p.queue.pollNext();
       if (g != null) {
@@ -60,8 +64,13 @@ final class Search {
     return g;
   }
 
+  private @Nullable G checkShared(P p) {
+    p.turnsPending |= !engine.preempted.isEmpty();
+    return pollGlobal(p, 1);
+  }
+
   private @Nullable G pollQueues(P p) {
-    G g = p.fairness.pollOutOfTurn();
+    G g = p.turnsPending ? p.fairness.pollOutOfTurn() : null;
     if (g == null) {
       g = p.queue.poll();
     }

@@ -54,7 +54,7 @@ public final class Spawner {
     }
     try {
       P p = m.p;
-      if (p.ledger.spawned() % RENEW_QUEUE_SPAWNS == RENEW_QUEUE_SPAWNS - 1) {
+      if ((++p.spawnsOnQueue & (RENEW_QUEUE_SPAWNS - 1)) == 0) {
         p.renewQueue();
         engine.idle.wakeP();
       }

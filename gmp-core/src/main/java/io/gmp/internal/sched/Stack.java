@@ -45,6 +45,8 @@ final class Stack extends StackWord implements Executor, Runnable {
   /** Whether this thread was made for one goroutine, and its start is that goroutine's spawn. */
   private final boolean dedicated;
 
+  private final boolean mayBeReused;
+
   /** A stack retires when this wraps: as for {@link P#renewQueue}, a new one is cheaper to use. */
   private char bodiesRun;
 
@@ -54,6 +56,7 @@ final class Stack extends StackWord implements Executor, Runnable {
   private Stack(Engine engine, boolean dedicated) {
     this.engine = engine;
     this.dedicated = dedicated;
+    mayBeReused = !dedicated && !engine.config.freshThreads();
     thread = VirtualThreads.create(this, this, dedicated);
     continuation = VirtualThreads.continuation(thread);
   }
@@ -163,7 +166,7 @@ final class Stack extends StackWord implements Executor, Runnable {
       returned = false; // The likeliest cause of a lock left held.
       fail(current, failure);
     }
-    return ThreadResidue.clear(thread) && returned && !dedicated && !engine.config.freshThreads();
+    return ThreadResidue.clear(thread) && returned && mayBeReused;
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -178,10 +181,11 @@ final class Stack extends StackWord implements Executor, Runnable {
     if (thread.getName() != name && !(dedicated && name.isEmpty())) {
       thread.setName(name);
     }
+    Shutdown shutdown = engine.shutdown;
     // The atomic write orders the store of g before the read; Shutdown.cancelAll is the mirror.
     if (current.markStarted()) {
       thread.interrupt();
-    } else if (engine.shutdown.isCancelling()) {
+    } else if (shutdown.isCancelling()) {
       current.cancel();
     }
   }
