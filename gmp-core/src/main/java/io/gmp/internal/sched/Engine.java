@@ -23,13 +23,17 @@ public final class Engine {
   final Config config;
   final AtomicLong ids = new AtomicLong(1);
   final GlobalQueue global = new GlobalQueue(Runtime.getRuntime().availableProcessors());
-  final PreemptedQueue preempted = new PreemptedQueue();
+
+  /** The goroutines that used up a slice. */
+  final SharedList preempted = new SharedList();
+
   final SpareStacks spareStacks = new SpareStacks();
   final StackRegistry stacks = new StackRegistry();
   final Spawner spawner = new Spawner(this);
   final Search search = new Search(this);
   final Idle idle = new Idle(this);
   final Watcher watcher = new Watcher(this);
+  final Standby standby = new Standby(this);
   final Handoff handoff = new Handoff(this);
   final Threads threads = new Threads(this);
   final Timers timers = new Timers(this);
@@ -51,12 +55,13 @@ public final class Engine {
   }
 
   /**
-   * Starts sysmon, which starts Ms as they are needed.
+   * Starts sysmon, and the thread that starts Ms as they are needed.
    *
    * @throws LinkageError if this JDK does not behave as the engine assumes
    */
   public void start() {
     sysmon.start();
+    threads.start();
   }
 
   /** Returns the engine whose thread is under the caller, if any. */
@@ -132,7 +137,7 @@ public final class Engine {
   void ready(G g) {
     M m = M.current();
     if (m == null || m.engine != this) {
-      readyGlobal(g);
+      readyFromOutside(g);
     } else if (m.polled != null) {
       m.polled.add(g);
     } else {
@@ -144,7 +149,7 @@ public final class Engine {
     Guard guard = m.guard;
     int token = guard.enter();
     if (token == Guard.LOST) {
-      readyGlobal(g);
+      readyFromOutside(g);
       return;
     }
     try {
@@ -163,14 +168,25 @@ public final class Engine {
     }
   }
 
+  private void readyFromOutside(G g) {
+    if (!standby.offer(g)) {
+      readyGlobal(g);
+    }
+  }
+
   void readyGlobal(G g) {
     global.inbox().add(g);
     idle.wakeP();
   }
 
+  /** Returns whether any goroutine is queued outside the Ps. */
+  boolean hasSharedWork() {
+    return !global.isEmpty() || !preempted.isEmpty() || !standby.woken.isEmpty();
+  }
+
   /** Returns whether any goroutine is queued anywhere. */
   boolean hasQueuedWork() {
-    if (!global.isEmpty() || !preempted.isEmpty()) {
+    if (hasSharedWork()) {
       return true;
     }
     for (P p : procs) {

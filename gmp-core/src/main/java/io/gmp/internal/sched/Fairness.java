@@ -36,9 +36,10 @@ final class Fairness {
   void endSlice() {
     p.sliceExpired = false;
     p.turnsPending = true;
-    globalCredit = p.schedTick == creditTick ? 0 : engine.global.size();
+    globalCredit =
+        p.schedTick == creditTick ? 0 : engine.standby.woken.size() + engine.global.size();
+    G chained = p.schedTick == p.chainTick ? p.queue.pollNext() : null;
     p.schedTick++;
-    G chained = p.queue.pollNext();
     if (chained != null) {
       p.queue.add(chained);
       engine.idle.wakeP();

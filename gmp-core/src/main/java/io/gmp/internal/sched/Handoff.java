@@ -34,10 +34,7 @@ final class Handoff {
 
   /** Returns whether anything would run on {@code p} if its goroutine stood aside. */
   boolean workWaitsFor(P p) {
-    return !p.queue.isEmpty()
-        || !engine.global.isEmpty()
-        || !engine.preempted.isEmpty()
-        || Timers.isDue(p);
+    return !p.queue.isEmpty() || engine.hasSharedWork() || Timers.isDue(p);
   }
 
   /**

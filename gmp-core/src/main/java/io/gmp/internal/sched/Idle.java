@@ -248,6 +248,7 @@ final class Idle extends Padded {
         return true;
       }
       Thread.interrupted();
+      m.loss = null;
       if (engine.watcher.is(m)) {
         engine.watcher.keepWatch(m);
       } else if (engine.threads.count() <= engine.procs.length) {
@@ -265,6 +266,19 @@ final class Idle extends Padded {
     lock.lock();
     try {
       return idleMs.remove(m);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Makes sure that an M that is ending is offered no P from now on. */
+  void forget(M m) {
+    lock.lock();
+    try {
+      if (engine.watcher.is(m)) {
+        engine.watcher.vacate();
+      }
+      idleMs.remove(m);
     } finally {
       lock.unlock();
     }

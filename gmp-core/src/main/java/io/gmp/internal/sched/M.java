@@ -60,12 +60,12 @@ final class M extends Thread {
   /** Where the OS describes this thread, if anywhere. */
   volatile @Nullable String statPath;
 
-  /** Creates an unstarted M that will begin by spinning on {@code first}. */
-  M(Engine engine, String name, P first) {
+  /** Creates an unstarted M that will begin by spinning on {@code first}, if there is one. */
+  M(Engine engine, String name, @Nullable P first) {
     super(Threads.GROUP, null, name, engine.config.maxStack(), false);
     this.engine = engine;
     facade = engine.facade();
-    p = first;
+    p = first != null ? first : engine.procs[0];
     nextP = first;
     Threads.detach(this);
   }
@@ -78,8 +78,7 @@ final class M extends Thread {
   @Override
   public void run() {
     try {
-      acceptNextP();
-      spinning = true;
+      spinning = acceptNextP();
       statPath = BlockedProbe.statPathOfCurrentThread();
       for (G g = findRunnable(); g != null; g = findRunnable()) {
         execute(g);
@@ -95,7 +94,9 @@ final class M extends Thread {
     if (engine.shutdown.isTerminated()) {
       return;
     }
-    if (spinning) {
+    engine.standby.resign(this);
+    engine.idle.forget(this);
+    if (acceptNextP() || spinning) {
       engine.idle.spinnerGone();
     }
     engine.handoff.giveUpP(this);
@@ -111,7 +112,11 @@ final class M extends Thread {
       }
       engine.readyGlobal(g);
     }
-    return spent ? null : engine.search.findRunnable(this);
+    if (spent) {
+      return null;
+    }
+    g = engine.standby.await(this);
+    return g != null ? g : engine.search.findRunnable(this);
   }
 
   private void execute(G g) {

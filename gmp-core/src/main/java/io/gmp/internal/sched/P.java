@@ -38,6 +38,9 @@ final class P extends Padded {
   /** Dispatches from runnext, which inherit the slice. */
   int nextTick;
 
+  /** The latest slice that had such a dispatch. */
+  int chainTick = -1;
+
   /** Whether {@link Fairness} may have a goroutine to put ahead of the ring. */
   boolean turnsPending;
 

@@ -131,9 +131,7 @@ public final class Resize {
       if (engine.shutdown.isTerminated()) {
         return false;
       }
-      if (engine.sysmon.isCurrentThread()) {
-        engine.threads.startRequested(); // The P may be waiting for this very thread.
-      }
+
       VirtualThreads.yieldOsThread();
     }
     return true;

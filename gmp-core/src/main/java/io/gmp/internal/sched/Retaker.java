@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Sysmon's watch over the running Ps. It ends slices, and takes a P from a goroutine that is
@@ -48,16 +49,36 @@ final class Retaker {
   Finding inspect(long now, boolean trusted) {
     recallAdrift();
     Finding finding = Finding.NOTHING;
+    boolean stuck = engine.idle.procs() == 0;
     for (P p : engine.procs) {
       if (p.id == samples.size()) {
         samples.add(new Sample());
       }
-      Finding one = inspect(p, samples.get(p.id), now, trusted);
+      Sample sample = samples.get(p.id);
+      Finding one = inspect(p, sample, now, trusted);
       if (one.compareTo(finding) > 0) {
         finding = one;
       }
+      stuck &= p.m == null || sample.stalledSince != now;
     }
-    return finding;
+    coverForOverruns(now, stuck);
+    return overruns > 0 && stuck && finding == Finding.NOTHING ? Finding.STALLED : finding;
+  }
+
+  /** While goroutines overrun, a P can be a long time waiting for a thread or for the OS. */
+  private void coverForOverruns(long now, boolean stuck) {
+    M overrunning = engine.standby.relieveIfOverrunning(now);
+    if (overrunning != null) {
+      adrift.add(overrunning);
+      overrunning.loss = M.Loss.OVERRUN;
+      LockSupport.unpark(overrunning); // If it has gone idle meanwhile, it takes that back.
+    }
+    engine.standby.update(overruns > 0 && overruns < engine.config.maxOverrun(), stuck);
+    if (overruns > 0 && stuck) {
+      for (P p : engine.procs) {
+        engine.timers.fireNow(p);
+      }
+    }
   }
 
   /** Asks again at each pass, since a goroutine that was pinned could not answer. */

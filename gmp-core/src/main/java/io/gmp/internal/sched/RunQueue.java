@@ -23,6 +23,8 @@ final class RunQueue extends Padded {
 
   private static final VarHandle HEAD = Fields.handle(MethodHandles.lookup(), "head", int.class);
   private static final VarHandle TAIL = Fields.handle(MethodHandles.lookup(), "tail", int.class);
+  private static final VarHandle MOVING =
+      Fields.handle(MethodHandles.lookup(), "moving", boolean.class);
   private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), "next", G.class);
 
   private final @Nullable G[] slots;
@@ -33,6 +35,10 @@ final class RunQueue extends Padded {
 
   /** Runnext. Only the owner fills it. */
   private volatile @Nullable G next;
+
+  /** Set while a goroutine may be on its way from runnext to the ring, and in neither. */
+  @SuppressWarnings("UnusedVariable") // Read through MOVING.
+  private boolean moving;
 
   /** Owner only. Slots below this index hold no stale reference. */
   private int swept;
@@ -52,13 +58,16 @@ final class RunQueue extends Padded {
 
   /** Owner only. Puts {@code g} in runnext; returns whether that pushed another to the ring. */
   boolean addNext(G g) {
+    moving = true; // Published by the exchange, so that the append needs no second fence.
     G displaced = (G) NEXT.getAndSet(this, g);
-    if (displaced == null) {
-      return false;
+    try {
+      if (displaced != null) {
+        append(displaced);
+      }
+    } finally {
+      MOVING.setRelease(this, false);
     }
-    // No second fence. An M that stops looking sees runnext, and so looks again.
-    append(displaced);
-    return true;
+    return displaced != null;
   }
 
   /** Owner only. Appends to the ring, or moves half of a full one to the global queue. */
@@ -203,7 +212,7 @@ final class RunQueue extends Padded {
     while (true) {
       int h = head;
       int t = tail;
-      boolean hasNext = next != null;
+      boolean hasNext = next != null || (boolean) MOVING.getAcquire(this);
       // Otherwise runnext may have moved to the ring, and its successor left, between the reads.
       if (t == tail) {
         return h == t && !hasNext;

@@ -47,13 +47,14 @@ final class Search {
       p.fairness.endSlice();
     }
     if (p.timers.earliest() != NEVER) {
- engine.timers.fireIfDue(p);
- }
+      engine.timers.fireIfDue(p);
+    }
     G g = p.schedTick % GLOBAL_CHECK_TICKS == 0 ? checkShared(p) : null;
     if (g == null) {
       g = p.queue.pollNext();
       if (g != null) {
         p.nextTick++;
+        p.chainTick = p.schedTick;
         return g;
       }
       g = pollQueues(p);
@@ -78,7 +79,11 @@ final class Search {
   }
 
   @Nullable G pollGlobal(P p, int max) {
-    G g = engine.global.poll(p.queue, engine.procs.length, max);
+    G g = engine.standby.woken.poll();
+    if (g != null) {
+      return g;
+    }
+    g = engine.global.poll(p.queue, engine.procs.length, max);
     if (g != null && (!p.queue.isEmpty() || !engine.global.isEmpty())) {
       engine.idle.wakeP();
     }

@@ -9,8 +9,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The monitor thread. It holds no P, starts Ms, and watches the running ones through {@link
- * Retaker}. It never looks for lost work: with every P idle it sleeps, until somebody takes one.
+ * The monitor thread. It holds no P, and watches the running ones through {@link Retaker}. It never
+ * looks for lost work: with every P idle it sleeps, until somebody takes one.
  */
 final class Sysmon implements Runnable {
   private static final long TICK_AFTER_RETAKE_NANOS = 20_000;
@@ -40,22 +40,12 @@ final class Sysmon implements Runnable {
   }
 
   void start() {
-    thread = newThread(this, "-sysmon");
+    thread = engine.threads.newThread(this, "-sysmon");
     thread.start();
     tested.awaitUninterruptibly(WaitReason.SHUTDOWN);
     if (selfTestFailure != null) {
       throw selfTestFailure;
     }
-  }
-
-  private Thread newThread(Runnable task, String suffix) {
-    Thread created = new Thread(Threads.GROUP, task, engine.config.name().concat(suffix), 0, false);
-    Threads.detach(created);
-    return created;
-  }
-
-  boolean isCurrentThread() {
-    return Thread.currentThread().equals(thread);
   }
 
   void wake() {
@@ -99,7 +89,7 @@ final class Sysmon implements Runnable {
     } finally {
       tested.open();
     }
-    Thread pollerStarter = newThread(new Warmup(), "-start-up");
+    Thread pollerStarter = engine.threads.newThread(new Warmup(), "-start-up");
     pollerStarter.start();
     nextScavenge = Clock.after(engine.config.keepAliveNanos());
     long due = Clock.now();
@@ -119,7 +109,7 @@ final class Sysmon implements Runnable {
 
   /** Does the rounds if they are due, then waits. Returns when they are due next. */
   private long pass(long due) {
-    engine.threads.startRequested();
+
     long now = Clock.now();
     long next = due;
     if (now >= due) {
@@ -134,9 +124,7 @@ final class Sysmon implements Runnable {
       }
     }
     Thread.interrupted();
-    if (!engine.threads.hasRequests()) {
-      LockSupport.parkNanos(this, next - Clock.now());
-    }
+    LockSupport.parkNanos(this, next - Clock.now());
     return next;
   }
 
@@ -184,7 +172,7 @@ final class Sysmon implements Runnable {
     }
     engine.timers.sysmonSleeps();
     asleep = true;
-    if (allIdle() && !engine.threads.hasRequests()) {
+    if (allIdle()) {
       long now = Clock.now();
       LockSupport.parkNanos(this, Math.min(nextScavenge, WovenSwitch.turnOffIfDue(now)) - now);
     }

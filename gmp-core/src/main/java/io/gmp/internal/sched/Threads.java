@@ -5,17 +5,20 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jctools.queues.atomic.MpscAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts and counts Ms. Only sysmon creates one, since a wake-up must not wait for the OS or fail.
- * When there can be no more, the engine is <em>starved</em>: the P stays idle and work queues until
- * an M comes back.
+ * Starts and counts Ms. One thread does nothing else, like Go's template thread: a wake-up must not
+ * fail, and neither it nor sysmon may wait, as {@link Thread#start} does, for the OS to run a new
+ * thread. When there can be no more, the engine is <em>starved</em>: the P stays idle and work
+ * queues until an M comes back.
  */
-final class Threads {
+final class Threads implements Runnable {
   /** Neither the creator's group nor that of virtual threads. */
   static final ThreadGroup GROUP = rootGroup();
 
@@ -32,13 +35,15 @@ final class Threads {
   /** Ms that run or have been requested. */
   private final AtomicInteger count = new AtomicInteger();
 
-  /** Sysmon only. Ms that may still be alive. */
+  /** Ms that may still be alive. The starting thread's, until it has ended. */
   private final List<M> started = new ArrayList<>();
 
   private volatile boolean starved;
   private volatile long refusedUntil;
   private int serial;
-  private boolean warned;
+  private final AtomicBoolean warned = new AtomicBoolean();
+  private volatile boolean standbyRequested;
+  private volatile @Nullable Thread thread;
 
   /** Replaced by tests, to play an OS that has no more threads. */
   volatile @Nullable Consumer<Thread> starter;
@@ -71,42 +76,97 @@ final class Threads {
 
   /** Under the idle lock. True obliges the caller to {@link #request} an M. */
   boolean reserve() {
-    if (count.get() >= engine.config.maxThreads() || Clock.now() < refusedUntil) {
+    boolean reserved = tryReserve();
+    if (!reserved) {
       starved = true;
+    }
+    return reserved;
+  }
+
+  private boolean tryReserve() {
+    if (count.get() >= engine.config.maxThreads() || Clock.now() < refusedUntil) {
       return false;
     }
     count.incrementAndGet();
     return true;
   }
 
-  /** Asks sysmon for an M to spin on {@code p}. There is room in the queue for every P. */
+  /** Asks for an M to spin on {@code p}. There is room in the queue for every P. */
   void request(P p) {
     requests.add(p);
-    engine.sysmon.wake();
+    LockSupport.unpark(thread);
   }
 
-  boolean hasRequests() {
-    return !requests.isEmpty();
+  /** Asks for an M to hold the {@link Standby} post, if the limit allows one. */
+  void requestStandby() {
+    standbyRequested = true;
+    LockSupport.unpark(thread);
   }
 
-  /** Sysmon only. */
-  void startRequested() {
-    for (P p = requests.poll(); p != null; p = requests.poll()) {
-      try {
-        start(p);
-      } catch (OutOfMemoryError refusal) {
-        refusedUntil = Clock.after(RETRY_AFTER_REFUSAL_NANOS);
-        starved = true;
-        count.decrementAndGet();
-        engine.idle.spinnerGone();
-        engine.handoff.shelve(p);
-        warnOnce("could not start a thread", refusal);
+  /** Returns an unstarted thread of the engine's. */
+  Thread newThread(Runnable task, String suffix) {
+    Thread created = new Thread(GROUP, task, engine.config.name().concat(suffix), 0, false);
+    detach(created);
+    return created;
+  }
+
+  void start() {
+    Thread created = newThread(this, "-starter");
+    thread = created;
+    created.start();
+  }
+
+  @Override
+  public void run() {
+    while (!engine.shutdown.isTerminated()) {
+      if (standbyRequested) {
+        standbyRequested = false;
+        if (engine.standby.isVacant() && reserveSpare()) {
+          tryStart(null);
+        }
+      }
+      P p = requests.poll();
+      if (p != null) {
+        tryStart(p);
+      } else if (!standbyRequested) {
+        Thread.interrupted();
+        LockSupport.park(this);
       }
     }
   }
 
-  private void start(P p) {
-    M m = new M(engine, engine.config.name() + "-m" + serial++, p);
+  private boolean reserveSpare() {
+    engine.idle.lock.lock();
+    try {
+      return tryReserve();
+    } finally {
+      engine.idle.lock.unlock();
+    }
+  }
+
+  private void tryStart(@Nullable P p) {
+    try {
+      startM(p);
+    } catch (OutOfMemoryError refusal) {
+      refusedUntil = Clock.after(RETRY_AFTER_REFUSAL_NANOS);
+      warnOnce("could not start a thread", refusal);
+      starved = true;
+      count.decrementAndGet();
+      if (p == null) {
+        engine.standby.appoint(null);
+      } else {
+        engine.idle.spinnerGone();
+        engine.handoff.shelve(p);
+      }
+      engine.sysmon.wakeIfAsleep();
+    }
+  }
+
+  private void startM(@Nullable P p) {
+    M m = new M(engine, engine.config.name().concat("-m").concat(Integer.toString(serial++)), p);
+    if (p == null) {
+      engine.standby.appoint(m);
+    }
     if (started.size() > 2 * count.get()) {
       started.removeIf(old -> !old.isAlive());
     }
@@ -150,8 +210,7 @@ final class Threads {
   }
 
   private void warnOnce(String what, @Nullable Throwable cause) {
-    if (!warned) {
-      warned = true;
+    if (warned.compareAndSet(false, true)) {
       Log.warn(
           "scheduler "
               + Log.quote(engine.config.name())
@@ -173,6 +232,8 @@ final class Threads {
 
   /** Sysmon only, after termination. Returns when every M has ended. */
   void joinAll() {
+    LockSupport.unpark(thread);
+    Sysmon.joinUninterruptibly(requireNonNull(thread));
     for (M m : started) {
       engine.idle.wake(m);
     }

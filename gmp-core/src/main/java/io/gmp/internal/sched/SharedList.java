@@ -4,8 +4,8 @@ import io.gmp.internal.concurrent.Padded;
 import io.gmp.internal.concurrent.SpinLock;
 import org.jspecify.annotations.Nullable;
 
-/** The goroutines that used up a slice, oldest first. */
-final class PreemptedQueue extends Padded {
+/** A FIFO of goroutines that any thread may use. */
+final class SharedList extends Padded {
   private final SpinLock lock = new SpinLock();
   private final GList list = new GList();
 
