@@ -12,6 +12,7 @@ module io.gmp {
   exports io.gmp;
   exports io.gmp.chan;
   exports io.gmp.sync;
+  exports io.gmp.time;
   exports io.gmp.internal.weave to
       java.instrument;
 }

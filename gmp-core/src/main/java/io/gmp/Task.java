@@ -1,5 +1,6 @@
 package io.gmp;
 
+import io.gmp.chan.ReceiveChan;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
@@ -22,4 +23,12 @@ public sealed interface Task<T extends @Nullable Object> extends Future<T> permi
    * @throws CancellationException if the task was cancelled
    */
   T await() throws InterruptedException;
+
+  /**
+   * Returns a channel that closes when the task has a result, has failed or is cancelled, so that a
+   * {@link io.gmp.chan.Select} can wait for it. {@link #await} then returns without waiting.
+   *
+   * @return the same channel each time
+   */
+  ReceiveChan<Void> done();
 }

@@ -3,9 +3,14 @@ package io.gmp;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.Failures;
+import io.gmp.internal.chan.Channel;
+import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
@@ -15,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A goroutine with a result. The G's finish publishes the outcome, and its cancel races that. */
 final class TaskHandle<T extends @Nullable Object> extends G implements Task<T> {
+  private static final VarHandle DONE =
+      Fields.handle(MethodHandles.lookup(), "done", TaskHandle.Done.class);
+
   private @Nullable Callable<? extends T> callable;
 
   /** {@link #compute} as the scheduler's {@code propagate} wrapped it, if it has one. */
@@ -22,6 +30,9 @@ final class TaskHandle<T extends @Nullable Object> extends G implements Task<T> 
 
   private @Nullable T result;
   private @Nullable Throwable failure;
+
+  /** Made when first asked for. */
+  private volatile @Nullable Done done;
 
   TaskHandle(Callable<? extends T> callable, Scheduler scheduler) {
     this.callable = callable;
@@ -100,7 +111,9 @@ final class TaskHandle<T extends @Nullable Object> extends G implements Task<T> 
 
   @Override
   public boolean cancel(boolean mayInterruptIfRunning) {
-    return abandon(mayInterruptIfRunning);
+    boolean cancelled = abandon(mayInterruptIfRunning);
+    closeDone();
+    return cancelled;
   }
 
   @Override
@@ -111,5 +124,42 @@ final class TaskHandle<T extends @Nullable Object> extends G implements Task<T> 
   @Override
   public boolean isDone() {
     return isSettled();
+  }
+
+  @Override
+  public ReceiveChan<Void> done() {
+    if (done == null) {
+      DONE.compareAndSet(this, null, new Done());
+    }
+    return requireNonNull(done).view;
+  }
+
+  @Override
+  protected void finished() {
+    closeDone();
+  }
+
+  /** Follows the write that settles the task; pairs with a receiver's look in {@link Done}. */
+  private void closeDone() {
+    Done channel = done;
+    if (channel != null) {
+      channel.close();
+    }
+  }
+
+  /** Each receiver looks at the task first, so the channel never lags behind {@link #isDone}. */
+  private final class Done extends Channel<Void> {
+    final ReceiveChan<Void> view = (ReceiveChan<Void>) receiveOnly();
+
+    Done() {
+      super(0);
+    }
+
+    @Override
+    protected void refresh() {
+      if (isSettled()) {
+        close();
+      }
+    }
   }
 }

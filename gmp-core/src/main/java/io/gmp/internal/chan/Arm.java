@@ -58,6 +58,11 @@ public final class Arm extends Sudog {
     return selector.decide(index);
   }
 
+  @Override
+  void wake() {
+    selector.wake();
+  }
+
   /** Completes the operation if that needs no wait, leaving the element as a wait would. */
   boolean tryNow() {
     return sends ? trySend() : tryReceive();

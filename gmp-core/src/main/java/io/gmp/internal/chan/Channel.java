@@ -73,13 +73,15 @@ public class Channel<T> extends SpinLock {
     return capacity;
   }
 
-  /** Lets a channel that is fed by the clock catch up, before a receiver looks. No lock is held. */
+  /**
+   * Lets a channel that mirrors something else catch up, before a receiver looks. No lock is held.
+   */
   protected void refresh() {}
 
   /** Tells a channel that is fed by the clock that a receiver has queued. No lock is held. */
   protected void waitBegan() {}
 
-  /** Follows each {@link #waitBegan}, when that wait is over. */
+  /** Follows each {@link #waitBegan}, once that receiver has left the queue. */
   protected void waitEnded() {}
 
   /** Sends if that needs no wait. */
@@ -104,7 +106,7 @@ public class Channel<T> extends SpinLock {
   /** Sends, waiting until the deadline. Throws only if the element was not sent. */
   public final Outcome send(Object element, long deadline) throws InterruptedException {
     Sudog receiver;
-    Sudog self = null;
+    Lone self = null;
     lock();
     try {
       if (closed) {
@@ -115,7 +117,7 @@ public class Channel<T> extends SpinLock {
         if (offer(element)) {
           return Outcome.SENT;
         }
-        self = Sudog.current();
+        self = Lone.current();
         self.element = element;
         enqueue(self, true);
       }
@@ -129,13 +131,14 @@ public class Channel<T> extends SpinLock {
     return Outcome.SENT;
   }
 
-  private static void handOver(Object element, Sudog receiver) {
+  /** Completes the wait of a claimed receiver. No lock is held. */
+  static void handOver(Object element, Sudog receiver) {
     receiver.element = element;
-    receiver.waiter().wake();
+    receiver.wake();
   }
 
-  private Outcome awaitReceiver(Sudog self, long deadline) throws InterruptedException {
-    if (!self.waiter().awaitWake(WaitReason.CHAN_SEND, deadline) && giveUp(self, true)) {
+  private Outcome awaitReceiver(Lone self, long deadline) throws InterruptedException {
+    if (!self.waiter.awaitWake(WaitReason.CHAN_SEND, deadline) && giveUp(self, true)) {
       return Outcome.FULL;
     }
     return self.takeElement() == null ? Outcome.SENT : Outcome.CLOSED;
@@ -156,7 +159,7 @@ public class Channel<T> extends SpinLock {
     } finally {
       unlock();
     }
-    sender.waiter().wake();
+    sender.wake();
     return element;
   }
 
@@ -164,7 +167,7 @@ public class Channel<T> extends SpinLock {
   public final @Nullable Object receive(long deadline) throws InterruptedException {
     refresh();
     Sudog sender;
-    Sudog self = null;
+    Lone self = null;
     Object element = null;
     lock();
     try {
@@ -176,7 +179,7 @@ public class Channel<T> extends SpinLock {
       } else if (closed) {
         return null;
       } else {
-        self = Sudog.current();
+        self = Lone.current();
         enqueue(self, false);
       }
     } finally {
@@ -185,7 +188,7 @@ public class Channel<T> extends SpinLock {
     if (self != null) {
       return awaitSender(self, deadline);
     }
-    requireNonNull(sender).waiter().wake();
+    requireNonNull(sender).wake();
     return element;
   }
 
@@ -200,17 +203,22 @@ public class Channel<T> extends SpinLock {
     return oldest;
   }
 
-  private @Nullable Object awaitSender(Sudog self, long deadline) throws InterruptedException {
+  private @Nullable Object awaitSender(Lone self, long deadline) throws InterruptedException {
     waitBegan();
-    boolean woken = self.waiter().awaitWake(WaitReason.CHAN_RECEIVE, deadline);
-    waitEnded();
-    return !woken && giveUp(self, false) ? EMPTY : self.takeElement();
+    try {
+      if (!self.waiter.awaitWake(WaitReason.CHAN_RECEIVE, deadline) && giveUp(self, false)) {
+        return EMPTY;
+      }
+      return self.takeElement();
+    } finally {
+      waitEnded();
+    }
   }
 
   /** Returns true at the deadline, and false if a peer had chosen this waiter after all. */
-  private boolean giveUp(Sudog self, boolean sends) throws InterruptedException {
+  private boolean giveUp(Lone self, boolean sends) throws InterruptedException {
     if (!dequeue(self, sends)) {
-      self.waiter().awaitUninterruptibly(sends ? WaitReason.CHAN_SEND : WaitReason.CHAN_RECEIVE);
+      self.waiter.awaitUninterruptibly(sends ? WaitReason.CHAN_SEND : WaitReason.CHAN_RECEIVE);
       return false;
     }
     self.element = null;
@@ -237,7 +245,7 @@ public class Channel<T> extends SpinLock {
       unlock();
     }
     for (int i = claimed.size() - 1; i >= 0; i--) {
-      claimed.get(i).waiter().wake();
+      claimed.get(i).wake();
     }
     return true;
   }
@@ -320,8 +328,21 @@ public class Channel<T> extends SpinLock {
     return true;
   }
 
-  /** Under the lock. Takes the oldest element from a buffer that has one. */
-  final Object poll() {
+  /** Under the lock. */
+  final boolean hasReceivers() {
+    return receivers != null;
+  }
+
+  /** Under the lock. Drops the oldest buffered element, and returns false if there was none. */
+  final boolean discardBuffered() {
+    if (count == 0) {
+      return false;
+    }
+    poll();
+    return true;
+  }
+
+  private Object poll() {
     Object oldest = requireNonNull(buffer[head]);
     buffer[head] = null;
     head = head + 1 == buffer.length ? 0 : head + 1;

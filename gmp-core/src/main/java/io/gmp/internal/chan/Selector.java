@@ -1,7 +1,10 @@
 package io.gmp.internal.chan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.sched.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -49,6 +52,9 @@ public final class Selector {
   private int chosen = NONE;
   private long seed = ThreadLocalRandom.current().nextLong();
 
+  /** Set only during a wait, or whoever keeps the select would keep that thread reachable. */
+  private @Nullable Waiter owner;
+
   /** Creates a selector with no arms. */
   public Selector() {}
 
@@ -77,7 +83,7 @@ public final class Selector {
       forgetChoice();
       do {
         chosen = tryArms();
-      } while (chosen == NONE && !confirmNoneReady(null));
+      } while (chosen == NONE && !confirmNoneReady(false));
       return chosen;
     } finally {
       exit();
@@ -130,11 +136,13 @@ public final class Selector {
   }
 
   private int await(long deadline) throws InterruptedException {
-    Parker waiter = Parker.current();
+    Waiter waiter = Waiter.current();
+    owner = waiter;
     DECISION.set(this, UNDECIDED); // Published by the channels' locks.
-    while (!confirmNoneReady(waiter)) {
+    while (!confirmNoneReady(true)) {
       int ready = tryArms();
       if (ready != NONE) {
+        owner = null;
         return ready;
       }
     }
@@ -144,22 +152,23 @@ public final class Selector {
     }
     int decided = decision;
     leaveQueues(decided);
+    owner = null;
     if (decided == NONE && Thread.interrupted()) {
       throw new InterruptedException();
     }
     return decided;
   }
 
-  /** Returns whether no arm is ready, and if so queues them all for the waiter, if there is one. */
-  private boolean confirmNoneReady(@Nullable Parker waiter) {
+  /** Returns whether no arm is ready, and if so may queue them all in the same instant. */
+  private boolean confirmNoneReady(boolean queue) {
     if (lockOrder.length != size) {
       lockOrder = Arrays.copyOf(arms, size);
       Arrays.sort(lockOrder, BY_RANK);
     }
     boolean anyReady = lockAll();
     try {
-      if (!anyReady && waiter != null) {
-        joinQueues(waiter);
+      if (!anyReady && queue) {
+        joinQueues();
       }
       return !anyReady;
     } finally {
@@ -196,10 +205,9 @@ public final class Selector {
     }
   }
 
-  private void joinQueues(Parker waiter) {
+  private void joinQueues() {
     for (Arm arm : lockOrder) {
       if (arm.inWait) {
-        arm.waiter = waiter;
         arm.channel.enqueue(arm, arm.sends);
       }
     }
@@ -222,7 +230,6 @@ public final class Selector {
         if (arm.index != decided) {
           arm.channel.dequeue(arm, arm.sends);
         }
-        arm.waiter = null; // Or whoever keeps the select would keep this thread reachable.
         arm.channel.waitEnded();
       }
     }
@@ -231,6 +238,10 @@ public final class Selector {
   /** Ends the current wait with that result, unless somebody else has. */
   boolean decide(int result) {
     return DECISION.compareAndSet(this, UNDECIDED, result);
+  }
+
+  void wake() {
+    requireNonNull(owner).wake();
   }
 
   int chosen() {

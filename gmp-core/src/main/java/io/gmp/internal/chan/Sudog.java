@@ -12,29 +12,18 @@ import org.jspecify.annotations.Nullable;
  * leaves it alone. So a woken sender that still has its element, like a woken receiver that has
  * none, knows that the channel was closed.
  */
-class Sudog {
+abstract class Sudog {
   @Nullable Object element;
-  @Nullable Parker waiter;
 
   // Under the channel's lock; null while in no queue.
   private @Nullable Sudog next;
   private @Nullable Sudog previous;
 
-  /** Returns the calling thread's sudog for a lone send or receive, ready to be queued. */
-  static Sudog current() {
-    Sudog sudog = new Sudog();
-    sudog.waiter = Parker.current();
-    return sudog;
-  }
-
   /** For whoever took this from its queue, under the lock. True obliges the caller to wake it. */
-  boolean claim() {
-    return true;
-  }
+  abstract boolean claim();
 
-  final Parker waiter() {
-    return requireNonNull(waiter);
-  }
+  /** Ends the wait. The caller has claimed it, and holds no lock. */
+  abstract void wake();
 
   final @Nullable Object takeElement() {
     Object taken = element;

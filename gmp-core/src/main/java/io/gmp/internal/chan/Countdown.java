@@ -1,0 +1,10 @@
+package io.gmp.internal.chan;
+
+/** What a {@code GoTimer} controls: a channel fed by the clock, or a spawn that waits for it. */
+public interface Countdown {
+  /** Calls off what is pending, and returns whether anything was. */
+  boolean disarm();
+
+  /** As {@link #disarm}, and in the same step sets a new {@code Clock} time, which may be never. */
+  boolean arm(long when);
+}

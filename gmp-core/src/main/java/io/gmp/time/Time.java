@@ -1,0 +1,67 @@
+package io.gmp.time;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.Body;
+import io.gmp.chan.ReceiveChan;
+import io.gmp.internal.Access;
+import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Timers;
+import java.time.Duration;
+import java.time.Instant;
+
+/**
+ * The clock that gmp's timers follow, and their shorthands. Wherever a delay is asked for, zero or
+ * less means now, and one of more than about 292 years means never.
+ *
+ * {@snippet :
+ * var select = new Select();
+ * var reply = select.receive(replies);
+ * select.receive(Time.after(Duration.ofSeconds(1)));
+ * if (select.await() == reply) handle(reply.value());
+ * }
+ */
+public final class Time {
+  private Time() {}
+
+  /** {@return the time of day, like {@code time.Now}} */
+  public static Instant now() {
+    Preemption.poll();
+    return Clock.wallTime();
+  }
+
+  /** {@return monotonic nanoseconds from an arbitrary origin, for measuring intervals} */
+  public static long nanoTime() {
+    Preemption.poll();
+    return Clock.now();
+  }
+
+  /**
+   * Starts a timer and returns its channel, like {@code time.After}. It needs no stopping: a timer
+   * that nobody waits on is ordinary garbage.
+   *
+   * @param delay how long until the channel has its one value
+   * @return the channel
+   */
+  public static ReceiveChan<Instant> after(Duration delay) {
+    return GoTimer.start(delay).chan();
+  }
+
+  /**
+   * Spawns a goroutine after a delay, like {@code time.AfterFunc}. It runs on the caller's
+   * scheduler, and not at all if that has closed by then.
+   *
+   * @param delay how long until the spawn
+   * @param body the goroutine's code
+   * @return a timer, without a channel, that can stop or repeat the spawn
+   */
+  public static GoTimer afterFunc(Duration delay, Body body) {
+    requireNonNull(body, "body");
+    long when = Clock.after(delay);
+    var spawn = new DelayedSpawn(Timers.current(), Access.get().prepare(body));
+    spawn.arm(when);
+    Preemption.poll();
+    return new GoTimer(spawn, null);
+  }
+}
