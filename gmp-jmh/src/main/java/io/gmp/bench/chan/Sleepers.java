@@ -1,0 +1,79 @@
+package io.gmp.bench.chan;
+
+import com.softwaremill.jox.Channel;
+import com.softwaremill.jox.SelectClause;
+import io.gmp.Body;
+import io.gmp.Go;
+import io.gmp.bench.harness.GoPeer;
+import io.gmp.bench.harness.KotlinPeer;
+import io.gmp.bench.harness.Work;
+import io.gmp.chan.Chan;
+import io.gmp.chan.Select;
+import io.gmp.time.GoTimer;
+import io.gmp.time.Time;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Warmup;
+
+/**
+ * A million tasks each sleep for a second. An operation is one task, so the sleep itself accounts
+ * for 1,000 ns of the wall time.
+ */
+@OperationsPerInvocation(Sleepers.TASKS)
+@Warmup(iterations = 1, time = 1)
+@Measurement(iterations = 3, time = 1)
+public class Sleepers extends Work {
+  static final int TASKS = 1_000_000;
+  private static final int MILLIS = 1_000;
+  private static final Duration NAP = Duration.ofMillis(MILLIS);
+
+  @Benchmark
+  public long gmp() throws Exception {
+    return sleepAll(Library.GMP);
+  }
+
+  @Benchmark
+  public long virtualThreads() throws Exception {
+    return sleepAll(Library.JDK);
+  }
+
+  private static long sleepAll(Library library) throws Exception {
+    var asleep = new CountDownLatch(TASKS);
+    Body sleeper =
+        () -> {
+          if (library == Library.GMP) {
+            Go.sleep(NAP);
+          } else {
+            Thread.sleep(NAP);
+          }
+          asleep.countDown();
+        };
+    long woken =
+        library.run(
+            () -> {
+              for (int i = 0; i < TASKS; i++) {
+                library.spawn(sleeper);
+              }
+              asleep.await();
+              return TASKS - asleep.getCount();
+            });
+    return check(TASKS, woken);
+  }
+
+  @Benchmark
+  public long go(GoPeer go) throws IOException {
+    return check(TASKS, go.call("channels", "sleepers", TASKS, MILLIS));
+  }
+
+  @Benchmark
+  public long kotlin() throws ReflectiveOperationException {
+    return check(TASKS, KotlinPeer.call("Channels", "sleepers", TASKS, MILLIS));
+  }
+}
