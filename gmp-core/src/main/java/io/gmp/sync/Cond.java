@@ -1,0 +1,116 @@
+package io.gmp.sync;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+
+import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.WaitList;
+import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.sched.Waiter;
+import java.util.Date;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+
+/**
+ * Go's {@code sync.Cond}. A waiter lists itself before it unlocks, so whoever takes the lock next
+ * and then signals will find it. One that a signal has chosen returns normally even if it is also
+ * interrupted or late, so no signal is lost.
+ */
+final class Cond implements Condition {
+  private final Lock lock;
+  private final SpinLock guard = new SpinLock();
+  private final WaitList waiters = new WaitList();
+
+  Cond(Lock lock) {
+    this.lock = lock;
+  }
+
+  @Override
+  public void await() throws InterruptedException {
+    interruptibleWait(NEVER);
+  }
+
+  @Override
+  public boolean await(long time, TimeUnit unit) throws InterruptedException {
+    return interruptibleWait(Waits.deadline(time, unit));
+  }
+
+  @Override
+  public long awaitNanos(long nanos) throws InterruptedException {
+    long deadline = Clock.after(nanos);
+    interruptibleWait(deadline);
+    return deadline - Clock.now();
+  }
+
+  @Override
+  @SuppressWarnings("JavaUtilDate") // The interface's choice.
+  public boolean awaitUntil(Date deadline) throws InterruptedException {
+    long millis = Math.max(deadline.getTime(), 0) - Clock.wallTime().toEpochMilli();
+    return interruptibleWait(Waits.deadline(millis, TimeUnit.MILLISECONDS));
+  }
+
+  @Override
+  public void awaitUninterruptibly() {
+    unlockAndWait(Waits.UNINTERRUPTIBLY);
+  }
+
+  private boolean interruptibleWait(long deadline) throws InterruptedException {
+    Waits.begin();
+    return Waits.orThrow(unlockAndWait(deadline));
+  }
+
+  private boolean unlockAndWait(long deadline) {
+    Waiter waiter = enlist();
+    try {
+      lock.unlock();
+    } catch (IllegalStateException notLocked) {
+      withdraw(waiter);
+      throw notLocked;
+    }
+    boolean signalled = Waits.await(waiter, guard, waiters, WaitReason.COND_WAIT, deadline);
+    lock.lock();
+    return signalled;
+  }
+
+  private Waiter enlist() {
+    Waiter waiter = Waiter.current();
+    guard.lock();
+    try {
+      waiters.addLast(waiter);
+      return waiter;
+    } finally {
+      guard.unlock();
+    }
+  }
+
+  /** Leaves the list at once, and passes on a signal that came meanwhile. */
+  private void withdraw(Waiter waiter) {
+    if (Waits.await(waiter, guard, waiters, WaitReason.COND_WAIT, Clock.now())) {
+      signal();
+    }
+  }
+
+  @Override
+  public void signal() {
+    wake(false);
+  }
+
+  @Override
+  public void signalAll() {
+    wake(true);
+  }
+
+  private void wake(boolean all) {
+    Waiter chain;
+    guard.lock();
+    try {
+      chain = all ? waiters.removeAll() : waiters.poll();
+    } finally {
+      guard.unlock();
+    }
+    Waiter.wakeAll(chain);
+    Preemption.poll();
+  }
+}

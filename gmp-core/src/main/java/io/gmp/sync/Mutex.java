@@ -1,0 +1,254 @@
+package io.gmp.sync;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+
+import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Park;
+import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.WaitList;
+import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.sched.Waiter;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+
+/**
+ * A lock like {@code sync.Mutex}. It has no owner, so any thread may unlock it, and it is not
+ * reentrant. Each unlock happens before the next lock returns.
+ *
+ * <p>A running goroutine may take the lock ahead of those that wait, which is fast. Once a waiter
+ * has been passed over for a millisecond the mutex is <em>starving</em>: each unlock then hands it
+ * straight to the oldest waiter, until the backlog is gone.
+ *
+ * {@snippet :
+ * mutex.lock();
+ * try {
+ *   hits.merge(page, 1, Integer::sum);
+ * } finally {
+ *   mutex.unlock();
+ * }
+ * }
+ */
+public final class Mutex implements Lock {
+  /*
+   * No wake-up is lost, because at least one side sees the other's write:
+   *
+   *   contender (acquireOrEnlist)        unlock
+   *   lists itself, sets mustWake        sets state to FREE
+   *   reads state                        reads mustWake
+   *
+   * One woken waiter at most is on its way. Until it has been through acquireOrEnlist again,
+   * unlocks wake nobody else and stay on the fast path. It goes there even if it is interrupted or
+   * late, so that it either holds the lock or leaves the duty with somebody who does.
+   *
+   * A starving mutex is never FREE between two holders, so nobody can barge.
+   */
+  private static final int FREE = 0;
+  private static final int HELD = 1;
+
+  /** Held, and to be handed on. Entered and left only under the guard. */
+  private static final int STARVING = 2;
+
+  /** Replaces the time in a waiter's number when it is woken as the holder. */
+  private static final long HANDED_OVER = -1;
+
+  private static final long STARVATION_NANOS = 1_000_000;
+  private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", int.class);
+
+  private final SpinLock guard = new SpinLock();
+
+  /** Each waiter's number is the time when it first had to wait. */
+  private final WaitList waiters = new WaitList();
+
+  private volatile int state;
+
+  /** Written under the guard: waiters are listed, or were until they gave up, and none is awake. */
+  private volatile boolean mustWake;
+
+  /** Under the guard: a woken waiter is on its way. */
+  private boolean awake;
+
+  /** Creates an unlocked mutex. */
+  public Mutex() {}
+
+  /** Takes the lock. An interrupt does not end the wait, and the flag is kept. */
+  @Override
+  public void lock() {
+    Preemption.poll();
+    acquire(Waits.UNINTERRUPTIBLY);
+  }
+
+  /**
+   * Takes the lock, unless interrupted.
+   *
+   * @throws InterruptedException only if the lock was not taken
+   */
+  @Override
+  public void lockInterruptibly() throws InterruptedException {
+    Waits.begin();
+    Waits.orThrow(acquire(NEVER));
+  }
+
+  /** Takes the lock if it is free. A starving mutex never is. */
+  @Override
+  public boolean tryLock() {
+    Preemption.poll();
+    return takeIfFree();
+  }
+
+  /**
+   * Takes the lock, with a time limit.
+   *
+   * @throws InterruptedException only if the lock was not taken
+   */
+  @Override
+  public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
+    long deadline = Waits.deadline(time, unit);
+    Waits.begin();
+    return Waits.orThrow(acquire(deadline));
+  }
+
+  private boolean takeIfFree() {
+    return state == FREE && STATE.compareAndSet(this, FREE, HELD);
+  }
+
+  /** Follows the convention of {@link Waits}. */
+  boolean acquire(long deadline) {
+    return STATE.compareAndSet(this, FREE, HELD) || acquireContended(deadline);
+  }
+
+  private boolean acquireContended(long deadline) {
+    long since = Clock.now();
+    for (boolean woken = false; ; woken = true) {
+      Waiter waiter = Waiter.current();
+      waiter.number = since;
+      boolean starved = woken && Clock.now() - since > STARVATION_NANOS;
+      if (acquireOrEnlist(waiter, woken, starved)) {
+        return true;
+      }
+      if (!awaitWake(waiter, deadline)) {
+        return false;
+      }
+      if (waiter.number == HANDED_OVER) {
+        return true;
+      }
+    }
+  }
+
+  /** Returns false if the caller must {@link #awaitWake}. */
+  boolean acquireOrEnlist(Waiter waiter, boolean woken, boolean starved) {
+    guard.lock();
+    try {
+      if (woken) {
+        awake = false;
+        waiters.addFirst(waiter);
+      } else {
+        waiters.addLast(waiter);
+      }
+      updateMustWake();
+      while (!takeIfFree()) {
+        // A failed exchange means a release, and the taker after it will see mustWake.
+        if (!starved || (int) STATE.compareAndExchange(this, HELD, STARVING) != FREE) {
+          return false;
+        }
+      }
+      waiters.remove(waiter);
+      updateMustWake();
+      return true;
+    } finally {
+      guard.unlock();
+    }
+  }
+
+  boolean awaitWake(Waiter waiter, long deadline) {
+    return Waits.await(waiter, guard, waiters, WaitReason.MUTEX_LOCK, deadline);
+  }
+
+  private void updateMustWake() {
+    boolean needed = !awake && waiters.peek() != null;
+    if (mustWake != needed) {
+      mustWake = needed;
+    }
+  }
+
+  /**
+   * Releases the lock. If the mutex is starving, the caller yields to the next holder.
+   *
+   * @throws IllegalStateException if it is not locked
+   */
+  @Override
+  public void unlock() {
+    if (!STATE.compareAndSet(this, HELD, FREE)) {
+      unlockStarving();
+    } else if (mustWake) {
+      wakeOldest();
+    }
+    Preemption.poll();
+  }
+
+  private void wakeOldest() {
+    Waiter oldest = null;
+    guard.lock();
+    try {
+      // If the lock has been taken again, the next unlock will come here.
+      if (!awake && state == FREE) {
+        oldest = waiters.poll();
+        awake = oldest != null;
+        updateMustWake();
+      }
+    } finally {
+      guard.unlock();
+    }
+    if (oldest != null) {
+      oldest.wake();
+    }
+  }
+
+  private void unlockStarving() {
+    long now = Clock.now();
+    Waiter heir;
+    guard.lock();
+    try {
+      if (state != STARVING) {
+        throw new IllegalStateException("unlock of unlocked Mutex");
+      }
+      heir = waiters.poll();
+      updateMustWake();
+      if (heir == null) {
+        state = FREE; // The waiters have all given up.
+        return;
+      }
+      if (waiters.peek() == null || now - heir.number <= STARVATION_NANOS) {
+        state = HELD;
+      }
+      heir.number = HANDED_OVER;
+    } finally {
+      guard.unlock();
+    }
+    heir.wake();
+    Park.goyield();
+  }
+
+  /**
+   * Returns a new {@code sync.Cond} for this mutex. Its waits never end spuriously, and signals go
+   * to the oldest waiter. Signalling does not need the lock. Waiting without the lock throws {@link
+   * IllegalStateException}.
+   */
+  @Override
+  public Condition newCondition() {
+    return new Cond(this);
+  }
+
+  @Override
+  public String toString() {
+    return switch (state) {
+      case FREE -> "Mutex[unlocked]";
+      case HELD -> "Mutex[locked]";
+      default -> "Mutex[locked, starving]";
+    };
+  }
+}

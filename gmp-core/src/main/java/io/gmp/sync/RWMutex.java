@@ -1,0 +1,271 @@
+package io.gmp.sync;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+
+import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.WaitList;
+import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.sched.Waiter;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+
+/**
+ * A lock for many readers or one writer, like {@code sync.RWMutex}. Neither side starves: a waiting
+ * writer keeps new readers out, and its unlock admits all of them ahead of the next writer.
+ *
+ * <p>Both locks behave as a {@link Mutex} does: they have no owner, they offer conditions, and
+ * unlocking one that is not locked throws {@link IllegalStateException}. Neither is reentrant: a
+ * second read lock deadlocks if a writer came in between. There is no upgrade or downgrade.
+ *
+ * {@snippet :
+ * mutex.readLock().lock();
+ * try {
+ *   return routes.get(path);
+ * } finally {
+ *   mutex.readLock().unlock();
+ * }
+ * }
+ */
+public final class RWMutex implements ReadWriteLock {
+  /*
+   * Writers take turns on an inner mutex, so the state word knows of one at most. Whoever waits
+   * sets its bit and lists itself in one hold of the guard. The bit sends the releaser to the
+   * guard, where it makes the waiters holders before it wakes them.
+   */
+
+  /** A writer holds the lock or waits for it, so no reader may enter. */
+  private static final long WRITER = 1;
+
+  /** That writer holds the lock. */
+  private static final long WRITING = 2;
+
+  /** Readers are listed, or were until they gave up. Set only beside {@link #WRITER}. */
+  private static final long READERS_WAIT = 4;
+
+  /** One reader that holds the lock. */
+  private static final long READER = 8;
+
+  private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", long.class);
+
+  private final Mutex turn = new Mutex();
+  private final SpinLock guard = new SpinLock();
+  private final WaitList waitingReaders = new WaitList();
+  private final WaitList waitingWriter = new WaitList();
+  private final Lock readLock = new ReadLock();
+  private final Lock writeLock = new WriteLock();
+
+  private volatile long state;
+
+  /** Creates an unlocked mutex. */
+  public RWMutex() {}
+
+  /** Returns the shared lock: Go's {@code RLock} and {@code RUnlock}. */
+  @Override
+  public Lock readLock() {
+    return readLock;
+  }
+
+  /** Returns the exclusive lock: Go's {@code Lock} and {@code Unlock}. */
+  @Override
+  public Lock writeLock() {
+    return writeLock;
+  }
+
+  private boolean tryRead() {
+    for (long before = state; (before & WRITER) == 0; before = state) {
+      if (STATE.compareAndSet(this, before, before + READER)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean awaitRead(long deadline) {
+    Waiter waiter = Waiter.current();
+    guard.lock();
+    try {
+      long before;
+      do {
+        if (tryRead()) {
+          return true;
+        }
+        before = state | WRITER;
+      } while (!STATE.compareAndSet(this, before, before | READERS_WAIT));
+      waitingReaders.addLast(waiter);
+    } finally {
+      guard.unlock();
+    }
+    return Waits.await(waiter, guard, waitingReaders, WaitReason.RWMUTEX_RLOCK, deadline);
+  }
+
+  private void endRead() {
+    long before;
+    do {
+      before = state;
+      if (before < READER) {
+        throw new IllegalStateException("read unlock of an RWMutex that has no reader");
+      }
+    } while (!STATE.compareAndSet(this, before, before - READER));
+    if ((before & ~READERS_WAIT) == READER + WRITER) {
+      admitWriter();
+    }
+  }
+
+  private void admitWriter() {
+    Waiter writer;
+    guard.lock();
+    try {
+      // The writer may have given up since, and the next may be waiting for other readers.
+      writer = state < READER ? waitingWriter.poll() : null;
+      if (writer != null) {
+        STATE.getAndAdd(this, WRITING);
+      }
+    } finally {
+      guard.unlock();
+    }
+    Waiter.wakeAll(writer);
+  }
+
+  /** The caller has the turn. */
+  private boolean tryWrite() {
+    return STATE.compareAndSet(this, 0L, WRITER | WRITING);
+  }
+
+  /** The caller has the turn, and loses it if this fails. */
+  private boolean awaitWrite(long deadline) {
+    Waiter waiter = Waiter.current();
+    guard.lock();
+    try {
+      if ((long) STATE.getAndAdd(this, WRITER) == 0) {
+        state = WRITER | WRITING;
+        return true;
+      }
+      waitingWriter.addLast(waiter);
+    } finally {
+      guard.unlock();
+    }
+    if (Waits.await(waiter, guard, waitingWriter, WaitReason.RWMUTEX_LOCK, deadline)) {
+      return true;
+    }
+    admitReaders(WRITER);
+    turn.unlock();
+    return false;
+  }
+
+  private void endWrite() {
+    if (!STATE.compareAndSet(this, WRITER | WRITING, 0L)) {
+      admitReaders(WRITER | WRITING);
+    }
+    turn.unlock();
+  }
+
+  /** Clears the bits of a writer that is leaving. */
+  private void admitReaders(long writerBits) {
+    WaitList admitted = new WaitList();
+    Waiter first;
+    guard.lock();
+    try {
+      long flags = state & (READER - 1);
+      if ((flags & writerBits) != writerBits) {
+        throw new IllegalStateException("write unlock of an RWMutex that has no writer");
+      }
+      long readers = 0;
+      for (Waiter next = waitingReaders.poll(); next != null; next = waitingReaders.poll()) {
+        admitted.addLast(next);
+        readers += READER;
+      }
+      STATE.getAndAdd(this, readers - flags);
+      first = admitted.removeAll();
+    } finally {
+      guard.unlock();
+    }
+    Waiter.wakeAll(first);
+  }
+
+  @Override
+  public String toString() {
+    long now = state;
+    if ((now & WRITING) != 0) {
+      return "RWMutex[write-locked]";
+    }
+    return "RWMutex[readers=" + now / READER + ((now & WRITER) == 0 ? "]" : ", a writer waits]");
+  }
+
+  private abstract static class Side implements Lock {
+    /** Follows the convention of {@link Waits}. */
+    abstract boolean acquire(long deadline);
+
+    @Override
+    public final void lock() {
+      Preemption.poll();
+      acquire(Waits.UNINTERRUPTIBLY);
+    }
+
+    @Override
+    public final void lockInterruptibly() throws InterruptedException {
+      Waits.begin();
+      Waits.orThrow(acquire(NEVER));
+    }
+
+    @Override
+    public final boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
+      long deadline = Waits.deadline(time, unit);
+      Waits.begin();
+      return Waits.orThrow(acquire(deadline));
+    }
+
+    @Override
+    public final Condition newCondition() {
+      return new Cond(this);
+    }
+  }
+
+  private final class ReadLock extends Side {
+    @Override
+    boolean acquire(long deadline) {
+      return tryRead() || awaitRead(deadline);
+    }
+
+    @Override
+    public boolean tryLock() {
+      Preemption.poll();
+      return tryRead();
+    }
+
+    @Override
+    public void unlock() {
+      endRead();
+      Preemption.poll();
+    }
+  }
+
+  private final class WriteLock extends Side {
+    @Override
+    boolean acquire(long deadline) {
+      return turn.acquire(deadline) && (tryWrite() || awaitWrite(deadline));
+    }
+
+    @Override
+    public boolean tryLock() {
+      if (!turn.tryLock()) {
+        return false;
+      }
+      if (tryWrite()) {
+        return true;
+      }
+      turn.unlock();
+      return false;
+    }
+
+    @Override
+    public void unlock() {
+      endWrite();
+    }
+  }
+}
