@@ -11,6 +11,7 @@ module io.gmp {
 
   exports io.gmp;
   exports io.gmp.chan;
+  exports io.gmp.context;
   exports io.gmp.sync;
   exports io.gmp.time;
   exports io.gmp.internal.weave to
