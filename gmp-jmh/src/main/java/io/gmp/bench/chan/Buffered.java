@@ -1,10 +1,8 @@
 package io.gmp.bench.chan;
 
 import io.gmp.bench.chan.Library.Pipe;
-import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Warmup;
 
 /** Producers and as many consumers share a buffer of 128. An operation is one element. */
 @OperationsPerInvocation(Buffered.ELEMENTS)

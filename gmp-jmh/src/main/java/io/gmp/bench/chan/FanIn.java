@@ -8,18 +8,10 @@ import io.gmp.bench.harness.KotlinPeer;
 import io.gmp.bench.harness.Work;
 import io.gmp.chan.Chan;
 import io.gmp.chan.Select;
-import io.gmp.time.GoTimer;
-import io.gmp.time.Time;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * One task selects over channels that have a producer each. An operation is one element. The JDK

@@ -31,7 +31,9 @@ enum Library {
   Pipe pipe(int capacity) {
     return switch (this) {
       case GMP -> new GmpPipe(Chan.buffered(capacity));
-      case JDK -> new JdkPipe(capacity == 0 ? new SynchronousQueue<>() : new ArrayBlockingQueue<>(capacity));
+      case JDK ->
+          new JdkPipe(
+              capacity == 0 ? new SynchronousQueue<>() : new ArrayBlockingQueue<>(capacity));
       case JOX -> new JoxPipe(joxChannel(capacity));
     };
   }

@@ -1,10 +1,7 @@
 package io.gmp.bench.chan;
 
 import io.gmp.bench.chan.Library.Pipe;
-import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Warmup;
 
 /** Two tasks pass a number back and forth over unbuffered channels. An operation is one way. */
 @OperationsPerInvocation(2 * PingPong.TRIPS)

@@ -1,27 +1,18 @@
 package io.gmp.bench.chan;
 
-import com.softwaremill.jox.Channel;
-import com.softwaremill.jox.SelectClause;
-import io.gmp.Go;
 import io.gmp.bench.harness.GoPeer;
-import io.gmp.bench.harness.KotlinPeer;
 import io.gmp.bench.harness.Work;
-import io.gmp.chan.Chan;
-import io.gmp.chan.Select;
 import io.gmp.time.GoTimer;
 import io.gmp.time.Time;
 import java.io.IOException;
-import java.util.function.BooleanSupplier;
-import org.openjdk.jmh.infra.Blackhole;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Blackhole;
 
 /** A task starts a timer and stops it, as for a timeout that is not reached. */
 @OperationsPerInvocation(TimerStartStop.TIMERS)
@@ -49,7 +40,8 @@ public class TimerStartStop extends Work {
   public long scheduledExecutor() throws Exception {
     try (var executor = new ScheduledThreadPoolExecutor(1)) {
       executor.setRemoveOnCancelPolicy(true);
-      return count(Library.JDK, () -> executor.schedule(() -> {}, 1, TimeUnit.MINUTES).cancel(false));
+      return count(
+          Library.JDK, () -> executor.schedule(() -> {}, 1, TimeUnit.MINUTES).cancel(false));
     }
   }
 
