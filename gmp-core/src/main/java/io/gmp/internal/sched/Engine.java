@@ -27,6 +27,7 @@ public final class Engine {
   /** The goroutines that used up a slice. */
   final SharedList preempted = new SharedList();
 
+  final Offers offers = new Offers(this);
   final SpareStacks spareStacks = new SpareStacks();
   final StackRegistry stacks = new StackRegistry();
   final Spawner spawner = new Spawner(this);
@@ -108,6 +109,11 @@ public final class Engine {
     return spawner;
   }
 
+  /** Returns the place for work that only an idle P should start. */
+  public Offers offers() {
+    return offers;
+  }
+
   /** Returns the way to count goroutines and to close. */
   public Shutdown shutdown() {
     return shutdown;
@@ -184,9 +190,9 @@ public final class Engine {
     return !global.isEmpty() || !preempted.isEmpty() || !standby.woken.isEmpty();
   }
 
-  /** Returns whether any goroutine is queued anywhere. */
+  /** Returns whether an idle P would find a goroutine or an offer anywhere. */
   boolean hasQueuedWork() {
-    if (hasSharedWork()) {
+    if (hasSharedWork() || !offers.isEmpty()) {
       return true;
     }
     for (P p : procs) {

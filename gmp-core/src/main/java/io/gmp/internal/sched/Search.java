@@ -114,6 +114,9 @@ final class Search {
       if (g == null) {
         g = p.fairness.pollPreempted();
       }
+      if (g == null) {
+        g = engine.offers.poll(p);
+      }
       if (g != null || !linger(m, giveUpAt)) {
         return g;
       }
