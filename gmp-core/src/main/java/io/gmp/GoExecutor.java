@@ -1,18 +1,34 @@
 package io.gmp;
 
+import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Gate;
 import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.WaitReason;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** {@link Scheduler#newExecutor}: a goroutine for each task, and a {@link Roster} of them. */
-final class GoExecutor extends AbstractExecutorService {
+/**
+ * {@link Scheduler#newExecutor}. Each task is one object: the goroutine, its future, and its entry
+ * in the {@link Roster}.
+ */
+final class GoExecutor implements ExecutorService {
   private final Scheduler scheduler;
   private final Roster roster;
 
@@ -21,18 +37,107 @@ final class GoExecutor extends AbstractExecutorService {
     roster = new Roster(scheduler.maxProcs());
   }
 
-  @Override
-  public void execute(Runnable task) {
-    Command command = new Command(scheduler.prepare(task));
-    if (!roster.add(command)) {
+  private <M extends G & Roster.Member> M start(M member) {
+    if (!roster.add(member)) {
       throw new RejectedExecutionException(this + " is shut down");
     }
     try {
-      scheduler.start(command.goroutine);
-    } catch (RejectedExecutionException e) {
-      roster.withdraw(requireNonNull(command.page), command.index);
-      throw e;
+      return scheduler.start(member);
+    } catch (RejectedExecutionException | OutOfMemoryError notSpawned) {
+      roster.withdraw(member);
+      throw notSpawned;
     }
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    start(new Command(scheduler.prepare(task)));
+  }
+
+  @Override
+  public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
+    return start(new Submission<T>(requireNonNull(task, "task")));
+  }
+
+  @Override
+  public <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
+    return submit(Executors.callable(requireNonNull(task, "task"), result));
+  }
+
+  @Override
+  public Future<?> submit(Runnable task) {
+    return submit(Executors.callable(requireNonNull(task, "task")));
+  }
+
+  @Override
+  public <T extends @Nullable Object> List<Future<T>> invokeAll(
+      Collection<? extends Callable<T>> tasks) throws InterruptedException {
+    return invokeAllUntil(tasks, NEVER);
+  }
+
+  @Override
+  public <T extends @Nullable Object> List<Future<T>> invokeAll(
+      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException {
+    return invokeAllUntil(tasks, Clock.after(unit.toNanos(timeout)));
+  }
+
+  private <T extends @Nullable Object> List<Future<T>> invokeAllUntil(
+      Collection<? extends Callable<T>> tasks, long deadline) throws InterruptedException {
+    List<Submission<T>> started = new ArrayList<>(tasks.size());
+    try {
+      for (Callable<T> task : List.copyOf(tasks)) { // The copy finds a null before any starts.
+        started.add(start(new Submission<T>(task)));
+      }
+      for (Submission<T> submission : started) {
+        if (!submission.awaitSettled(deadline)) {
+          break;
+        }
+      }
+      return new ArrayList<>(started);
+    } finally {
+      cancelUnfinished(started);
+    }
+  }
+
+  @Override
+  public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
+      throws InterruptedException, ExecutionException {
+    return requireNonNull(race(tasks, NEVER)).get();
+  }
+
+  @Override
+  public <T extends @Nullable Object> T invokeAny(
+      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    Future<T> decider = race(tasks, Clock.after(unit.toNanos(timeout)));
+    if (decider == null) {
+      throw new TimeoutException();
+    }
+    return decider.get();
+  }
+
+  /** Returns the first task to succeed or the last to fail, or null if the deadline came first. */
+  private <T extends @Nullable Object> @Nullable Future<T> race(
+      Collection<? extends Callable<T>> tasks, long deadline) throws InterruptedException {
+    List<Callable<T>> entrants = List.copyOf(tasks);
+    if (entrants.isEmpty()) {
+      throw new IllegalArgumentException("invokeAny needs at least one task");
+    }
+    Race<T> race = new Race<>(entrants.size());
+    List<Submission<T>> started = new ArrayList<>();
+    try {
+      for (int i = 0; i < entrants.size() && !race.decided.isOpen(); i++) {
+        started.add(start(new Entrant<T>(entrants.get(i), race)));
+      }
+      return race.decided.await(WaitReason.JOIN, deadline) ? race.decider.get() : null;
+    } finally {
+      cancelUnfinished(started);
+    }
+  }
+
+  private static void cancelUnfinished(List<? extends Future<?>> futures) {
+    futures.reversed().forEach(future -> future.cancel(true)); // Lest the later ones start.
   }
 
   @Override
@@ -44,16 +149,18 @@ final class GoExecutor extends AbstractExecutorService {
   public List<Runnable> shutdownNow() {
     roster.close();
     roster.snapshot().forEach(G::cancel);
-    return List.of();
+    return new ArrayList<>();
   }
 
   @Override
   public boolean isShutdown() {
+    Preemption.poll();
     return roster.isClosed();
   }
 
   @Override
   public boolean isTerminated() {
+    Preemption.poll();
     return roster.hasEnded();
   }
 
@@ -64,22 +171,27 @@ final class GoExecutor extends AbstractExecutorService {
   }
 
   @Override
-  public String toString() {
-    return "executor of " + scheduler;
+  public void close() {
+    if (Engine.currentGoroutine() instanceof Roster.Member caller
+        && roster.snapshot().contains((G) caller)) {
+      throw new IllegalStateException(
+          this + " cannot be closed by its own task: it would wait for the caller");
+    }
+    ExecutorService.super.close();
   }
 
-  private final class Command implements Roster.Member, Runnable {
-    final G goroutine;
-    @Nullable G @Nullable [] page;
-    int index;
+  @Override
+  public String toString() {
+    return "an executor of " + scheduler;
+  }
+
+  /** A task of {@link #execute}, whose failure is a panic. */
+  private final class Command extends GoroutineHandle implements Roster.Member {
+    private @Nullable G[] page = Roster.NO_PAGE;
+    private int index;
 
     Command(Runnable body) {
-      goroutine = new GoroutineHandle.Reporting(body, this);
-    }
-
-    @Override
-    public G goroutine() {
-      return goroutine;
+      super("", body);
     }
 
     @Override
@@ -89,8 +201,77 @@ final class GoExecutor extends AbstractExecutorService {
     }
 
     @Override
-    public void run() {
-      roster.leave(requireNonNull(page), index);
+    public void leave() {
+      roster.leave(page, index);
+    }
+
+    @Override
+    protected void finished() {
+      leave();
+    }
+  }
+
+  /** A task with a future. */
+  private class Submission<T extends @Nullable Object> extends TaskHandle<T>
+      implements Roster.Member {
+    private @Nullable G[] page = Roster.NO_PAGE;
+    private int index;
+
+    Submission(Callable<T> task) {
+      super(task, scheduler);
+    }
+
+    @Override
+    public final void seat(@Nullable G[] page, int index) {
+      this.page = page;
+      this.index = index;
+    }
+
+    @Override
+    public final void leave() {
+      roster.leave(page, index);
+    }
+
+    @Override
+    protected void finished() {
+      leave();
+      super.finished();
+    }
+  }
+
+  /** One call of {@link #invokeAny}. */
+  private static final class Race<T extends @Nullable Object> {
+    final Gate decided = new Gate();
+    final AtomicReference<@Nullable Future<T>> decider = new AtomicReference<>();
+    final AtomicInteger yetToFail;
+
+    Race(int entrants) {
+      yetToFail = new AtomicInteger(entrants);
+    }
+  }
+
+  private final class Entrant<T extends @Nullable Object> extends Submission<T> {
+    private final Race<T> race;
+    private boolean lost;
+
+    Entrant(Callable<T> task, Race<T> race) {
+      super(task);
+      this.race = race;
+    }
+
+    @Override
+    protected void failed(Throwable thrown) {
+      super.failed(thrown);
+      lost = true;
+    }
+
+    @Override
+    protected void finished() {
+      super.finished();
+      if ((!lost || race.yetToFail.decrementAndGet() == 0)
+          && race.decider.compareAndSet(null, this)) {
+        race.decided.open();
+      }
     }
   }
 }

@@ -10,7 +10,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A spawned goroutine: the engine's G and the user's handle in one object. */
-sealed class GoroutineHandle extends G implements Goroutine {
+non-sealed class GoroutineHandle extends G implements Goroutine {
   private final String name;
 
   /** Dropped at the end, so that a kept handle does not keep what the body captured. */

@@ -27,15 +27,20 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class Roster {
+  /** Stands for the page of a member that is not listed. */
+  static final G[] NO_PAGE = {};
+
   private static final int PAGE_SIZE = 32;
   private static final int MAX_STRIPES = 64;
   private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(G[].class);
 
-  /** A goroutine that can be listed. It remembers its slot, and passes it to {@link #leave}. */
+  /**
+   * A goroutine that can be listed. It remembers its slot, and passes it to {@link Roster#leave}.
+   */
   interface Member {
-    G goroutine();
-
     void seat(@Nullable G[] page, int index);
+
+    void leave();
   }
 
   private final Stripe[] stripes;
@@ -53,7 +58,7 @@ final class Roster {
   }
 
   /** Lists a goroutine before it is spawned; returns false, with no effect, once closed. */
-  boolean add(Member member) {
+  <M extends G & Member> boolean add(M member) {
     int carrier = (int) VirtualThreads.currentCarrier().threadId();
     Stripe stripe = stripes[carrier & (stripes.length - 1)];
     stripe.lock();
@@ -75,8 +80,9 @@ final class Roster {
   }
 
   /** Removes a goroutine that could not be spawned, and so will never be marked dead. */
-  void withdraw(@Nullable G[] page, int index) {
-    SLOT.setVolatile(page, index, (G) null);
+  void withdraw(Member member) {
+    member.leave();
+    VarHandle.fullFence(); // In place of the mark.
     hasEnded();
   }
 
@@ -133,17 +139,15 @@ final class Roster {
   }
 
   private static final class Stripe extends SpinLock {
-    private static final G[] NO_PAGE = {};
-
     private final ArrayDeque<@Nullable G[]> pages = new ArrayDeque<>(2);
     private @Nullable G[] current = NO_PAGE;
     private int used;
 
-    void add(Member member) {
+    <M extends G & Member> void add(M member) {
       if (used == current.length) {
         turnPage();
       }
-      current[used] = member.goroutine();
+      current[used] = member;
       member.seat(current, used++);
     }
 

@@ -19,7 +19,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A goroutine with a result. The G's finish publishes the outcome, and its cancel races that. */
-final class TaskHandle<T extends @Nullable Object> extends G implements Task<T> {
+non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Task<T> {
   private static final VarHandle DONE =
       Fields.handle(MethodHandles.lookup(), "done", TaskHandle.Done.class);
 
