@@ -67,6 +67,14 @@ final class Lookups {
         .asType(MethodType.methodType(void.class, Thread.class, Object.class));
   }
 
+  /** Returns a {@code (Thread, int, int)boolean} handle. */
+  MethodHandle compareAndSetter(String name) throws ReflectiveOperationException {
+    MethodType type = MethodType.methodType(boolean.class, int.class, int.class);
+    return lookup
+        .findVirtual(target, name, type)
+        .asType(type.insertParameterTypes(0, Thread.class));
+  }
+
   /** Returns an {@code (Object)int} handle. */
   MethodHandle intMethod(String name) throws ReflectiveOperationException {
     return lookup

@@ -43,6 +43,8 @@ public final class SelfTest implements Executor, Runnable {
     expect(stepsDone == 2 && submitted == null, "park does not unmount");
     LockSupport.unpark(thread);
     resume(thread, "unpark");
+    expect(VirtualThreads.tryUnparkParked(thread), "a parked thread is not recognised");
+    VirtualThreads.continuation(thread).run();
     expect(stepsDone == 3 && !thread.isAlive(), "a virtual thread does not end");
   }
 
@@ -75,6 +77,7 @@ public final class SelfTest implements Executor, Runnable {
     stepsDone = 1;
     Thread.yield();
     stepsDone = 2;
+    LockSupport.park();
     LockSupport.park();
     if (ThreadResidue.clear(Thread.currentThread())) {
       stepsDone = 3;

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** What a scheduler needs from virtual threads and the JDK does not export. */
 public final class VirtualThreads {
   private static final int NO_INHERIT_THREAD_LOCALS = 1 << 2;
+  private static final int PARKED = 4;
+  private static final int UNPARKED = 9;
   private static final int YIELDED = 11;
   private static final int SUSPENDED = 1 << 8;
 
@@ -16,6 +18,7 @@ public final class VirtualThreads {
   private static final MethodHandle CONTINUATION;
   private static final MethodHandle CARRIER;
   private static final MethodHandle STATE;
+  private static final MethodHandle SWAP_STATE;
   private static final MethodHandle DEFAULT_SCHEDULER;
   private static final MethodHandle PIN;
   private static final MethodHandle UNPIN;
@@ -30,6 +33,7 @@ public final class VirtualThreads {
       CONTINUATION = virtual.getter("runContinuation", Runnable.class, Runnable.class);
       CARRIER = virtual.getter("carrierThread", Thread.class, Thread.class);
       STATE = virtual.getter("state", int.class, int.class);
+      SWAP_STATE = virtual.compareAndSetter("compareAndSetState");
       DEFAULT_SCHEDULER = virtual.staticMethod("defaultScheduler", Executor.class);
       Lookups continuation = Lookups.in("jdk.internal.vm.Continuation");
       PIN = continuation.staticMethod("pin", void.class);
@@ -91,6 +95,18 @@ public final class VirtualThreads {
   public static boolean hasYielded(Thread thread) {
     try {
       return ((int) STATE.invokeExact(thread) & ~SUSPENDED) == YIELDED;
+    } catch (Throwable t) {
+      throw Lookups.unchecked(t);
+    }
+  }
+
+  /**
+   * Makes {@code thread} runnable if it is unmounted in an untimed park. True obliges the caller to
+   * run its {@link #continuation}: the JDK is not told, and submits nothing.
+   */
+  public static boolean tryUnparkParked(Thread thread) {
+    try {
+      return (boolean) SWAP_STATE.invokeExact(thread, PARKED, UNPARKED);
     } catch (Throwable t) {
       throw Lookups.unchecked(t);
     }

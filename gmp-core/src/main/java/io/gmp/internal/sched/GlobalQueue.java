@@ -31,6 +31,11 @@ final class GlobalQueue extends Padded {
     return inboxes[(int) Thread.currentThread().threadId() & (inboxes.length - 1)];
   }
 
+  /** Returns the inbox for a P's goroutines that yield, so that Ps do not all meet on the lock. */
+  Inbox inboxOf(P p) {
+    return inboxes[p.id & (inboxes.length - 1)];
+  }
+
   Inbox[] inboxes() {
     return inboxes;
   }

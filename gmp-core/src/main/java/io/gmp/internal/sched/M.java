@@ -173,7 +173,7 @@ final class M extends Thread {
         engine.spareStacks.add(unmounted);
         comeBack();
       }
-    } else if (!unmounted.tryPark()) {
+    } else if (!unmounted.staysParked()) {
       requeue(g, unmounted.takeRequeue());
     }
   }
@@ -182,7 +182,7 @@ final class M extends Thread {
     if (where == Stack.Requeue.PREEMPTED) {
       engine.preempted.add(g);
     } else if (where == Stack.Requeue.GLOBAL || guard.isLost()) {
-      engine.global.add(g);
+      engine.global.inboxOf(p).add(g);
     } else if (where == Stack.Requeue.LOCAL) {
       p.queue.add(g);
     } else {
@@ -197,6 +197,7 @@ final class M extends Thread {
     next.schedTick++;
     guard.acquire(next.id);
     next.m = this;
+    engine.standby.resign(this);
     loss = null;
   }
 

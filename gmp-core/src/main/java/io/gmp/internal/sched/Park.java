@@ -57,7 +57,7 @@ public final class Park {
 
   private static void setAlarm(Stack stack, long deadline) {
     if (stack.alarm == null) {
-      stack.alarm = new Alarm(stack.thread);
+      stack.alarm = new Alarm(stack);
     }
     Timers.startBeforePark(stack.alarm, deadline);
   }
@@ -126,15 +126,15 @@ public final class Park {
 
   /** Ends a timed park. One that fires late is a spurious wake-up, which every caller tolerates. */
   static final class Alarm extends Timer {
-    private final Thread sleeper;
+    private final Stack sleeper;
 
-    private Alarm(Thread sleeper) {
+    private Alarm(Stack sleeper) {
       this.sleeper = sleeper;
     }
 
     @Override
     protected void fire(long now) {
-      LockSupport.unpark(sleeper);
+      sleeper.unpark();
     }
   }
 }

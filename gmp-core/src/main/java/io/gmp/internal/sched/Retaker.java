@@ -71,9 +71,13 @@ final class Retaker {
     if (overrunning != null) {
       adrift.add(overrunning);
       overrunning.loss = M.Loss.OVERRUN;
+      if (!overrunning.guard.isLost()) {
+        overrunning.loss = null;
+      }
       LockSupport.unpark(overrunning); // If it has gone idle meanwhile, it takes that back.
     }
-    engine.standby.update(overruns > 0 && overruns < engine.config.maxOverrun(), stuck);
+    boolean room = overruns < engine.config.maxOverrun() && !engine.threads.isStarved();
+    engine.standby.update(overruns > 0 && room, stuck);
     if (overruns > 0 && stuck) {
       for (P p : engine.procs) {
         engine.timers.fireNow(p);

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.ThreadResidue;
 import io.gmp.internal.jdk.VirtualThreads;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,9 @@ final class Stack extends StackWord implements Executor, Runnable {
    * Why the goroutine is in a gmp wait, as {@link WaitReason#code}; a number needs no GC barrier.
    */
   byte waitReason;
+
+  /** A wake-up from the M that holds the stack, which needs no atomic operation. */
+  private boolean runnableAfterRun;
 
   /** Whether the goroutine is inside {@code Go.blocking}. */
   boolean inSyscall;
@@ -90,6 +95,8 @@ final class Stack extends StackWord implements Executor, Runnable {
     if (task != continuation) {
       // A virtual thread started by a goroutine inherits this executor, but is not ours.
       VirtualThreads.defaultScheduler().execute(task);
+    } else if (Thread.currentThread() instanceof M m && m.stack == this) {
+      runnableAfterRun = true; // It yielded, or was woken while it unmounted. The M is on its way.
     } else if (wake()) {
       engine.ready(requireNonNull(g));
     } else if (dedicated && isCached()) {
@@ -114,7 +121,23 @@ final class Stack extends StackWord implements Executor, Runnable {
       bind(next);
       lend();
     }
+    runnableAfterRun = false;
     continuation.run();
+  }
+
+  /** The M, after a run that left a goroutine. False obliges it to queue that goroutine. */
+  boolean staysParked() {
+    return !runnableAfterRun && tryPark();
+  }
+
+  /** Any thread. As {@link LockSupport#unpark}, but cheaper when the thread is already parked. */
+  void unpark() {
+    if (!VirtualThreads.tryUnparkParked(thread)) {
+      VarHandle.fullFence(); // The JDK's unpark may only read.
+      LockSupport.unpark(thread);
+    } else if (wake()) {
+      engine.ready(requireNonNull(g));
+    }
   }
 
   private void bind(G next) {

@@ -50,7 +50,7 @@ class StackWord {
 
   /** The M, after a run that left the stack without a goroutine. Wake-ups now mean nothing. */
   final void cache() {
-    word = CACHED;
+    WORD.setRelease(this, CACHED);
   }
 
   /** Takes a cached stack into use. */

@@ -49,14 +49,16 @@ final class Standby {
   }
 
   void resign(M m) {
-    holder.compareAndSet(m, null);
+    if (m.equals(holder.get())) {
+      holder.compareAndSet(m, null);
+    }
   }
 
   /** Waits for a goroutine for as long as {@code m} holds the post; null once it does not. */
   @Nullable G await(M m) {
     while (m.equals(holder.get())) {
       busySince = NEVER;
-      if (!m.guard.isLost() || engine.shutdown.isTerminated()) {
+      if (engine.shutdown.isTerminated()) {
         resign(m);
         break;
       }
@@ -64,6 +66,9 @@ final class Standby {
       if (g != null) {
         m.preempt = false;
         busySince = Clock.now();
+        if (!m.equals(holder.get())) {
+          m.preempt = true; // Dismissed just now: nobody would count this goroutine.
+        }
         return g;
       }
       Thread.interrupted();
@@ -81,6 +86,7 @@ final class Standby {
     if (m == null && open) {
       engine.threads.requestStandby();
     } else if (m != null && !wanted && busySince == NEVER && holder.compareAndSet(m, null)) {
+      m.preempt = true; // In case it has just taken a goroutine.
       LockSupport.unpark(m);
     }
   }

@@ -149,7 +149,7 @@ final class Threads implements Runnable {
       startM(p);
     } catch (OutOfMemoryError refusal) {
       refusedUntil = Clock.after(RETRY_AFTER_REFUSAL_NANOS);
-      warnOnce("could not start a thread", refusal);
+      boolean first = warned.compareAndSet(false, true);
       starved = true;
       count.decrementAndGet();
       if (p == null) {
@@ -159,6 +159,9 @@ final class Threads implements Runnable {
         engine.handoff.shelve(p);
       }
       engine.sysmon.wakeIfAsleep();
+      if (first) {
+        warn("could not start a thread", refusal);
+      }
     }
   }
 
@@ -184,7 +187,9 @@ final class Threads implements Runnable {
   void relieveStarvation() {
     if (starved) {
       starved = false;
-      warnOnce("reached maxThreads (" + engine.config.maxThreads() + ")", null);
+      if (warned.compareAndSet(false, true)) {
+        warn("reached maxThreads (" + engine.config.maxThreads() + ")", null);
+      }
       for (P p : engine.procs) {
         engine.timers.fireNow(p);
       }
@@ -209,8 +214,8 @@ final class Threads implements Runnable {
     }
   }
 
-  private void warnOnce(String what, @Nullable Throwable cause) {
-    if (warned.compareAndSet(false, true)) {
+  private void warn(String what, @Nullable Throwable cause) {
+    try {
       Log.warn(
           "scheduler "
               + Log.quote(engine.config.name())
@@ -218,6 +223,8 @@ final class Threads implements Runnable {
               + what
               + "; goroutines will wait until one of its threads is free",
           cause);
+    } catch (OutOfMemoryError e) {
+      warned.set(false); // The starter must outlive this; the next refusal warns instead.
     }
   }
 

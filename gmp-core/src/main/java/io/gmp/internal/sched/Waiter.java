@@ -39,16 +39,19 @@ public final class Waiter {
   boolean listed;
 
   private final Thread thread = Thread.currentThread();
+  private final @Nullable Stack stack;
   private volatile boolean woken;
 
-  private Waiter() {}
+  private Waiter(@Nullable Stack stack) {
+    this.stack = stack;
+  }
 
   /** Returns the calling thread's waiter, ready to be listed. */
   public static Waiter current() {
     Stack stack = Stack.current();
     Waiter waiter = stack == null ? ofPlainThread() : stack.waiter;
     if (waiter == null) {
-      waiter = new Waiter();
+      waiter = new Waiter(stack);
       requireNonNull(stack).waiter = waiter;
     }
     WOKEN.set(waiter, false); // Published by the list's lock.
@@ -59,7 +62,7 @@ public final class Waiter {
     WeakReference<Waiter> cached = OF_PLAIN_THREAD.get();
     Waiter waiter = cached == null ? null : cached.get();
     if (waiter == null) {
-      waiter = new Waiter();
+      waiter = new Waiter(null);
       OF_PLAIN_THREAD.set(new WeakReference<>(waiter));
     }
     return waiter;
@@ -67,8 +70,13 @@ public final class Waiter {
 
   /** Ends the wait. The caller removed this waiter from its list, and holds no lock. */
   public void wake() {
-    woken = true;
-    LockSupport.unpark(thread);
+    if (stack == null) {
+      woken = true;
+      LockSupport.unpark(thread);
+    } else {
+      WOKEN.setRelease(this, true);
+      stack.unpark();
+    }
   }
 
   /**
