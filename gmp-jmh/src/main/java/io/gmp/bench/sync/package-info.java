@@ -1,0 +1,5 @@
+/** Locks. */
+@NullMarked
+package io.gmp.bench.sync;
+
+import org.jspecify.annotations.NullMarked;
