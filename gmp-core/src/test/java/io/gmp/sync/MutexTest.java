@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("LockNotBeforeTry") // Holding on, and unlocking elsewhere, is under test.
 class MutexTest {
   private final Mutex mutex = new Mutex();
   private int counter;

@@ -175,8 +175,11 @@ class NothingIsLostTest {
           }
           hold(1, 1, random);
           mutex.lock();
-          taken.set(false);
-          mutex.unlock();
+          try {
+            taken.set(false);
+          } finally {
+            mutex.unlock();
+          }
           freed.signal();
           return true;
         });
