@@ -20,6 +20,7 @@
 
   <modules>
     <module>gmp-core</module>
+    <module>gmp-netpoll</module>
     <module>docs/examples</module>
     <module>docs/examples/weaving</module>
     <module>gmp-jmh</module>
@@ -44,6 +45,11 @@
       <dependency>
         <groupId>io.gmp</groupId>
         <artifactId>gmp-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.gmp</groupId>
+        <artifactId>gmp-netpoll</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -30,6 +30,10 @@
       <artifactId>gmp-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.gmp</groupId>
+      <artifactId>gmp-netpoll</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jcstress</groupId>
       <artifactId>jcstress-core</artifactId>
       <version>${jcstress.version}</version>

@@ -29,6 +29,10 @@
       <artifactId>gmp-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.gmp</groupId>
+      <artifactId>gmp-netpoll</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>2.22.3</version>

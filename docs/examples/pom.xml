@@ -26,6 +26,10 @@
       <groupId>io.gmp</groupId>
       <artifactId>gmp-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.gmp</groupId>
+      <artifactId>gmp-netpoll</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** Go's G/M/P scheduler for the JVM. Start at {@link io.gmp.Go}. */
 @NullMarked
+@SuppressWarnings("module") // io.gmp.net is compiled later.
 module io.gmp {
   requires static transitive org.jspecify;
   requires static java.instrument;
@@ -16,4 +17,14 @@ module io.gmp {
   exports io.gmp.time;
   exports io.gmp.internal.weave to
       java.instrument;
+  exports io.gmp.internal.concurrent to
+      io.gmp.net;
+  exports io.gmp.internal.jdk to
+      io.gmp.net;
+  exports io.gmp.internal.sched to
+      io.gmp.net;
+  exports io.gmp.internal.timer to
+      io.gmp.net;
+
+  uses io.gmp.internal.sched.PollerProvider;
 }

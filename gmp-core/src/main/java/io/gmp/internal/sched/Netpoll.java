@@ -3,7 +3,10 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.Access;
 import io.gmp.internal.jdk.VirtualThreads;
+import java.io.IOException;
+import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -36,17 +39,43 @@ public final class Netpoll {
     this.engine = engine;
   }
 
-  /** Returns the poller, if one has been installed. */
-  public @Nullable Poller poller() {
-    return poller.get();
+  /**
+   * Returns the poller of the caller's scheduler, or else of the default one, opening it if need
+   * be. That cannot race with {@link #close}: an engine outlives its goroutines, and the default
+   * one never ends.
+   *
+   * @param loader where to look for the {@link PollerProvider}
+   */
+  public static Poller openCurrent(@Nullable ClassLoader loader) throws IOException {
+    Engine current = Engine.current();
+    Netpoll netpoll = (current == null ? Access.get().defaultEngine() : current).netpoll;
+    Poller open = netpoll.poller.get();
+    return open != null ? open : netpoll.install(provider(loader).open(netpoll));
   }
 
-  /** Installs the engine's poller; returns false if it already has one. */
-  public boolean install(Poller first) {
-    return poller.compareAndSet(null, first);
+  private static PollerProvider provider(@Nullable ClassLoader loader) throws IOException {
+    return ServiceLoader.load(PollerProvider.class, loader)
+        .findFirst()
+        .orElseThrow(
+            () -> new IOException("no network poller: gmp-netpoll's META-INF/services is missing"));
   }
 
-  /** For a new I/O waiter that is not about to free one of this engine's Ps by parking. */
+  /** Returns the poller that came first, and closes {@code fresh} if that is another. */
+  Poller install(Poller fresh) {
+    Poller earlier = poller.compareAndExchange(null, fresh);
+    if (earlier == null) {
+      return fresh;
+    }
+    fresh.close();
+    return earlier;
+  }
+
+  /** Returns whether the caller runs on this engine. */
+  public boolean servesCaller() {
+    return Engine.current() == engine;
+  }
+
+  /** Follows anything that may have turned {@link Poller#hasWaiters} true. */
   public void announceWaiter() {
     engine.watcher.watch(NEVER);
   }
@@ -72,7 +101,10 @@ public final class Netpoll {
     return count > 0;
   }
 
-  /** The watcher's wait. Returns whether it put goroutines in the global queue. */
+  /**
+   * The watcher's wait, which ends up to a millisecond before {@code deadline}. Returns whether it
+   * put goroutines in the global queue.
+   */
   boolean block(M m, long deadline) {
     if (!tryToken()) {
       VirtualThreads.yieldOsThread(); // A quick poll, or the last watcher on its way out.
@@ -127,6 +159,8 @@ public final class Netpoll {
       pollsSeen = polls;
       pollsSeenAt = now;
     } else if (now - pollsSeenAt >= NEGLECT_NANOS && tryToken()) {
+      pollsSeen++;
+      pollsSeenAt = now;
       poll(0);
     }
   }

@@ -5,7 +5,7 @@ public interface Poller {
   /** The timeout of a poll that waits until something happens. */
   long FOREVER = -1;
 
-  /** Returns whether anybody is waiting for I/O. Must be cheap. */
+  /** Returns whether a poll may have anything to do, as it does while anybody waits. Cheap. */
   boolean hasWaiters();
 
   /**

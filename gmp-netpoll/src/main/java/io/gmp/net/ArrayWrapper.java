@@ -1,0 +1,30 @@
+package io.gmp.net;
+
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Lends a stream its buffers, so that using one array again allocates nothing. Not thread-safe. */
+final class ArrayWrapper {
+  /** Weak, so that an idle connection does not keep the last array that it was shown. */
+  private @Nullable WeakReference<ByteBuffer> last;
+
+  private @Nullable ByteBuffer oneByte;
+
+  @SuppressWarnings({"ByteBufferBackingArray", "ReferenceEquality"})
+  ByteBuffer wrap(byte[] bytes, int offset, int length) {
+    ByteBuffer buffer = last == null ? null : last.get();
+    if (buffer == null || buffer.array() != bytes) {
+      buffer = ByteBuffer.wrap(bytes);
+      last = new WeakReference<>(buffer);
+    }
+    return buffer.limit(offset + length).position(offset);
+  }
+
+  ByteBuffer oneByte() {
+    if (oneByte == null) {
+      oneByte = ByteBuffer.allocate(1);
+    }
+    return oneByte.clear();
+  }
+}

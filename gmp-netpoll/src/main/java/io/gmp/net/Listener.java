@@ -1,0 +1,109 @@
+package io.gmp.net;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.net.internal.Descriptor;
+import io.gmp.net.internal.Direction;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Accepts stream connections; Go's {@code net.Listener}. Any goroutines and threads may share one.
+ *
+ * {@snippet :
+ * try (Listener listener = Net.listen(new InetSocketAddress(8080))) {
+ *   while (true) {
+ *     Conn conn = listener.accept();
+ *     Go.spawn(() -> serve(conn));
+ *   }
+ * }
+ * }
+ */
+public final class Listener implements Closeable {
+  /** The OS cuts this down to its own limit, which on Linux is {@code net.core.somaxconn}. */
+  private static final int BACKLOG = 65_535;
+
+  private final ServerSocketChannel channel;
+  private final Descriptor descriptor;
+  private final SocketAddress local;
+
+  private Listener(ServerSocketChannel channel, SocketAddress address) throws IOException {
+    this.channel = channel;
+    channel.configureBlocking(false);
+    channel.bind(address, BACKLOG); // The JDK turns on address reuse wherever that is safe.
+    local = requireNonNull(channel.getLocalAddress());
+    descriptor = new Descriptor(channel, "accept", "accept");
+  }
+
+  static Listener open(SocketAddress address) throws IOException {
+    ProtocolFamily family = Sockets.familyOf(address);
+    var channel = family == null ? ServerSocketChannel.open() : ServerSocketChannel.open(family);
+    return Sockets.closingOnFailure(channel, () -> new Listener(channel, address));
+  }
+
+  /**
+   * Waits for the next connection. It ends early as the calls of a {@link Conn} do. After any other
+   * failure, such as having no descriptor left, the listener is still usable.
+   */
+  public Conn accept() throws IOException {
+    SocketChannel accepted = next();
+    return Sockets.closingOnFailure(
+        accepted, () -> SocketConn.of(accepted, SocketConn.prepare(accepted)));
+  }
+
+  private SocketChannel next() throws IOException {
+    Direction side = descriptor.input();
+    side.begin(NEVER);
+    try {
+      while (true) {
+        SocketChannel accepted = Sockets.<@Nullable SocketChannel>pinned(channel::accept);
+        side.clearSignal();
+        if (accepted != null) {
+          return accepted;
+        }
+        side.await(NEVER);
+      }
+    } finally {
+      side.end();
+    }
+  }
+
+  /** Returns the bound address, with the port that the OS chose if 0 was asked for. */
+  public SocketAddress localAddress() {
+    return local;
+  }
+
+  /** As {@link Conn#readDeadline}, for {@link #accept}. */
+  public void deadline(@Nullable Instant deadline) {
+    descriptor.input().deadline(deadline);
+  }
+
+  /**
+   * Stops listening and wakes every waiting {@link #accept}; accepted connections stay open. When
+   * it returns the address can be bound again, and a Unix domain socket's file is gone. A second
+   * close does nothing.
+   */
+  @Override
+  public void close() throws IOException {
+    if (descriptor.close()) {
+      descriptor.awaitRelease();
+      if (local instanceof UnixDomainSocketAddress unix) {
+        Files.deleteIfExists(unix.getPath());
+      }
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Listener[" + local + "]";
+  }
+}

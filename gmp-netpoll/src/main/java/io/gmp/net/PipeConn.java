@@ -1,0 +1,186 @@
+package io.gmp.net;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+
+import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.WaitReason;
+import io.gmp.net.internal.Direction;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.net.SocketOption;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One end of {@link Net#pipe}. It waits as a socket does, but its peer signals it. */
+final class PipeConn extends AbstractConn {
+  private static final SocketAddress ADDRESS = new Address();
+
+  private static final class Address extends SocketAddress {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public String toString() {
+      return "pipe";
+    }
+  }
+
+  /** One way through the pipe. The reader copies straight from the waiting writer's buffer. */
+  private static final class Lane extends SpinLock {
+    // Not "IO wait": nothing outside the program can end these.
+    final Direction reader = new Direction("read", WaitReason.CHAN_RECEIVE);
+    final Direction writer = new Direction("write", WaitReason.CHAN_SEND);
+
+    /** Written under the lock, which also guards the buffer's position. */
+    private volatile @Nullable ByteBuffer offered;
+
+    /** Whether the reader has gone. */
+    volatile boolean abandoned;
+
+    void offer(@Nullable ByteBuffer source) {
+      lock();
+      offered = source;
+      unlock();
+    }
+
+    int takeInto(ByteBuffer target) {
+      lock();
+      try {
+        ByteBuffer source = offered;
+        if (source == null) {
+          return 0;
+        }
+        int count = Math.min(Math.min(source.remaining(), target.remaining()), MAX_STEP);
+        target.put(target.position(), source, source.position(), count);
+        target.position(target.position() + count);
+        source.position(source.position() + count);
+        if (!source.hasRemaining()) {
+          offered = null;
+        }
+        return count;
+      } finally {
+        unlock();
+      }
+    }
+  }
+
+  private final Lane incoming;
+  private final Lane outgoing;
+
+  private PipeConn(Lane incoming, Lane outgoing) {
+    super(incoming.reader, outgoing.writer);
+    this.incoming = incoming;
+    this.outgoing = outgoing;
+  }
+
+  static Net.Pair pair() {
+    Lane there = new Lane();
+    Lane back = new Lane();
+    return new Net.Pair(new PipeConn(back, there), new PipeConn(there, back));
+  }
+
+  @Override
+  int receive(ByteBuffer target, long limit) throws IOException {
+    while (true) {
+      in.clearSignal();
+      if (incoming.writer.isClosed() || incoming.abandoned) {
+        return -1;
+      }
+      int count = incoming.takeInto(target);
+      if (count > 0) {
+        if (incoming.offered == null) {
+          incoming.writer.signal();
+        }
+        return count;
+      }
+      in.await(limit);
+    }
+  }
+
+  @Override
+  void send(ByteBuffer source) throws IOException {
+    outgoing.offer(source);
+    try {
+      outgoing.reader.signal();
+      awaitReader();
+    } catch (IOException e) {
+      outgoing.offer(null);
+      if (source.hasRemaining()) {
+        throw e;
+      }
+    }
+  }
+
+  private void awaitReader() throws IOException {
+    while (true) {
+      out.clearSignal();
+      if (outgoing.offered == null) {
+        return;
+      }
+      if (outgoing.abandoned) {
+        throw new SocketException("Broken pipe");
+      }
+      out.await(NEVER);
+    }
+  }
+
+  @Override
+  public SocketAddress localAddress() {
+    return ADDRESS;
+  }
+
+  @Override
+  public SocketAddress remoteAddress() {
+    return ADDRESS;
+  }
+
+  @Override
+  public <T> Conn setOption(SocketOption<T> option, T value) {
+    throw unsupported(option);
+  }
+
+  @Override
+  public <T> T getOption(SocketOption<T> option) {
+    throw unsupported(option);
+  }
+
+  private static UnsupportedOperationException unsupported(SocketOption<?> option) {
+    return new UnsupportedOperationException("a pipe has no option " + option.name());
+  }
+
+  @Override
+  Set<SocketOption<?>> supportedOptions() {
+    return Set.of();
+  }
+
+  @Override
+  void closeRead() {
+    incoming.abandoned = true;
+    incoming.writer.signal();
+    in.signal();
+  }
+
+  @Override
+  public void closeWrite() throws IOException {
+    if (!isOpen()) {
+      throw new ClosedChannelException();
+    }
+    finishWriting();
+  }
+
+  @Override
+  public void close() {
+    in.close();
+    closeRead();
+    finishWriting();
+  }
+
+  private void finishWriting() {
+    out.close();
+    outgoing.reader.signal();
+    Preemption.poll();
+  }
+}

@@ -1,0 +1,145 @@
+package io.gmp.net;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.sched.Preemption;
+import io.gmp.net.internal.Descriptor;
+import io.gmp.net.internal.Direction;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SocketChannel;
+import java.util.Set;
+
+/** A TCP or Unix domain connection. */
+final class SocketConn extends AbstractConn {
+  private final SocketChannel channel;
+  private final Descriptor descriptor;
+  private final SocketAddress local;
+  private final SocketAddress remote;
+
+  /** Whether the last read emptied the socket. For the reader whose turn it is. */
+  private boolean drained;
+
+  private SocketConn(SocketChannel channel, Descriptor descriptor) throws IOException {
+    super(descriptor.input(), descriptor.output());
+    this.channel = channel;
+    this.descriptor = descriptor;
+    local = requireNonNull(channel.getLocalAddress());
+    remote = requireNonNull(channel.getRemoteAddress());
+  }
+
+  /** Takes over a new channel, connected or not, and gives it Go's defaults. */
+  static Descriptor prepare(SocketChannel channel) throws IOException {
+    channel.configureBlocking(false);
+    if (channel.supportedOptions().contains(StandardSocketOptions.TCP_NODELAY)) {
+      channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+    }
+    return new Descriptor(channel, "read", "write");
+  }
+
+  /** Wraps a connected channel that has been {@linkplain #prepare prepared}. */
+  static SocketConn of(SocketChannel channel, Descriptor descriptor) throws IOException {
+    return Sockets.pinned(() -> new SocketConn(channel, descriptor));
+  }
+
+  @Override
+  int receive(ByteBuffer target, long limit) throws IOException {
+    if (drained && descriptor.isInputWatched()) {
+      // A read now would most likely say "try again", and the poller reports data either way.
+      in.pause(limit);
+    }
+    int room = Math.min(target.remaining(), MAX_STEP);
+    int count = step(in, target);
+    while (count == 0) {
+      in.await(limit);
+      count = step(in, target);
+    }
+    drained = count > 0 && count < room;
+    return count;
+  }
+
+  @Override
+  void send(ByteBuffer source) throws IOException {
+    while (true) {
+      int offered = Math.min(source.remaining(), MAX_STEP);
+      int count = step(out, source);
+      if (!source.hasRemaining()) {
+        return;
+      }
+      if (count < offered) {
+        out.await(NEVER);
+      } else {
+        Preemption.poll();
+        out.check(NEVER);
+      }
+    }
+  }
+
+  /** Reads or writes once, without waiting. */
+  private int step(Direction side, ByteBuffer buffer) throws IOException {
+    int limit = buffer.limit();
+    if (buffer.remaining() > MAX_STEP) {
+      buffer.limit(buffer.position() + MAX_STEP);
+    }
+    VirtualThreads.pin();
+    try {
+      return side.equals(in) ? channel.read(buffer) : channel.write(buffer);
+    } catch (IOException e) {
+      throw side.isClosed() ? new ClosedChannelException() : Sockets.asSocketException(e);
+    } finally {
+      VirtualThreads.unpin();
+      buffer.limit(limit);
+      side.clearSignal();
+    }
+  }
+
+  @Override
+  public SocketAddress localAddress() {
+    return local;
+  }
+
+  @Override
+  public SocketAddress remoteAddress() {
+    return remote;
+  }
+
+  @Override
+  public <T> Conn setOption(SocketOption<T> option, T value) throws IOException {
+    Sockets.pinned(() -> channel.setOption(option, value));
+    return this;
+  }
+
+  @Override
+  public <T> T getOption(SocketOption<T> option) throws IOException {
+    return Sockets.pinned(() -> channel.getOption(option));
+  }
+
+  @Override
+  Set<SocketOption<?>> supportedOptions() {
+    return channel.supportedOptions();
+  }
+
+  @Override
+  void closeRead() throws IOException {
+    Sockets.pinned(channel::shutdownInput);
+    in.signal();
+  }
+
+  @Override
+  public void closeWrite() throws IOException {
+    out.close();
+    Sockets.pinned(channel::shutdownOutput);
+  }
+
+  @Override
+  public void close() throws IOException {
+    descriptor.close();
+    Preemption.poll();
+  }
+}

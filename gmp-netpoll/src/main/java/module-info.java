@@ -1,0 +1,14 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Sockets that gmp's scheduler polls itself. Start at {@link io.gmp.net.Net}. */
+@NullMarked
+module io.gmp.net {
+  requires static transitive org.jspecify;
+  requires transitive io.gmp;
+  requires org.jctools.core;
+
+  exports io.gmp.net;
+
+  provides io.gmp.internal.sched.PollerProvider with
+      io.gmp.net.internal.SelectorPollers;
+}
