@@ -14,6 +14,11 @@
   <name>gmp-core</name>
   <description>Goroutines on Go's G/M/P scheduler, with channels, select, sync, context and timers.</description>
 
+  <properties>
+    <!-- Tests of hand-off and thread locking make native calls; gmp itself makes none. -->
+    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jctools</groupId>

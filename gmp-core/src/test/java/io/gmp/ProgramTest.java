@@ -1,0 +1,210 @@
+package io.gmp;
+
+import static io.gmp.testing.ChildProgram.Result.success;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.gmp.sync.WaitGroup;
+import io.gmp.testing.Await;
+import io.gmp.testing.ChildProgram;
+import io.gmp.testing.Hogs;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whole programs: how they end, and what they print. */
+final class ProgramTest {
+  private static final Duration FOREVER = Duration.ofDays(1);
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-Xshare:auto",
+        "--sun-misc-unsafe-memory-access=deny --illegal-native-access=deny",
+        // Without jdk.unsupported, only the flags can have let gmp in.
+        "--limit-modules=java.base,java.management --add-opens=java.base/java.lang=ALL-UNNAMED"
+            + " --add-opens=java.base/jdk.internal.vm=ALL-UNNAMED"
+      })
+  void aHealthyProgramPrintsNothingAndKeepsNoJvmAlive(String flags) throws Exception {
+    assertEquals(success("1000"), ChildProgram.run(Healthy.class, flags.split(" ", -1)));
+  }
+
+  static final class Healthy {
+    private Healthy() {}
+
+    static void main() throws Exception {
+      AtomicInteger count = new AtomicInteger();
+      WaitGroup group = new WaitGroup();
+      for (int i = 0; i < 1_000; i++) {
+        group.spawn(
+            () -> {
+              Go.sleep(Duration.ofMillis(1));
+              Go.blocking(count::incrementAndGet);
+            });
+      }
+      group.await();
+      Go.spawn(() -> Go.sleep(FOREVER));
+      Hogs hogs = new Hogs();
+      Scheduler unclosed = Scheduler.builder().maxProcs(1).build();
+      unclosed.spawn(hogs::spin);
+      unclosed.spawn(hogs::spin);
+      hogs.awaitStarted(2);
+      IO.println(count);
+    }
+  }
+
+  @Test
+  void aJdkThatKeepsGmpOutGivesAnErrorThatNamesItAndTheFlags() throws Exception {
+    ChildProgram.Result result =
+        ChildProgram.run(Healthy.class, "--limit-modules=java.base,java.management");
+    assertEquals(1, result.status());
+    for (String part :
+        List.of(Runtime.version().toString(), "java.base/java.lang", "java.base/jdk.internal.vm")) {
+      assertTrue(result.err().contains(part), result.err());
+    }
+  }
+
+  @Test
+  void theJdksSocketPollersSurviveTheSchedulerThatFirstUsedThem() throws Exception {
+    assertEquals(success("accepted accepted"), ChildProgram.run(FirstSocket.class));
+  }
+
+  static final class FirstSocket {
+    private FirstSocket() {}
+
+    static void main() throws Exception {
+      try (Scheduler scheduler = Scheduler.builder().build()) {
+        parkInAccept(scheduler::spawn);
+      }
+      parkInAccept(Thread::startVirtualThread);
+    }
+
+    private static void parkInAccept(Consumer<Runnable> starter) throws Exception {
+      try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+          Socket client = new Socket()) {
+        CompletableFuture<Thread> acceptor = new CompletableFuture<>();
+        FutureTask<Socket> accept =
+            new FutureTask<>(
+                () -> {
+                  acceptor.complete(Thread.currentThread());
+                  return server.accept();
+                });
+        starter.accept(accept);
+        Await.until(() -> acceptor.join().getState() == Thread.State.WAITING);
+        client.connect(server.getLocalSocketAddress());
+        accept.get().close();
+        IO.println("accepted");
+      }
+    }
+  }
+
+  @Test
+  void returningFromMainAbandonsTheRestAndEndsFatalPanics() throws Exception {
+    ChildProgram.Result result = ChildProgram.run(Returns.class);
+    assertEquals("0 main returned survived", result.status() + " " + result.out());
+    assertTrue(result.err().contains("panic in goroutine"), result.err());
+  }
+
+  static final class Returns {
+    private Returns() {}
+
+    static void main() throws Exception {
+      Body abandoned =
+          () -> {
+            try {
+              Go.sleep(FOREVER);
+            } finally {
+              IO.println("unwound");
+            }
+          };
+      Go.main(
+          () -> {
+            Await.parked(Go.spawn(abandoned));
+            IO.println(Thread.currentThread().getName());
+          });
+      IO.println("returned");
+      Go.spawn(Panicking::explode).join();
+      IO.println("survived");
+    }
+  }
+
+  @Test
+  void exitInMainLetsTheOthersFinish() throws Exception {
+    assertEquals(success("deferred child grandchild returned"), ChildProgram.run(Exits.class));
+  }
+
+  static final class Exits {
+    private Exits() {}
+
+    static void main() {
+      CountDownLatch deferred = new CountDownLatch(1);
+      Body grandchild =
+          () -> {
+            Thread.sleep(30);
+            IO.println("grandchild");
+          };
+      Go.main(
+          () -> {
+            Go.spawn(
+                () -> {
+                  deferred.await();
+                  Go.sleep(Duration.ofMillis(30));
+                  IO.println("child");
+                  Go.spawn(grandchild);
+                });
+            try {
+              Go.exit();
+            } finally {
+              IO.println("deferred");
+              deferred.countDown();
+            }
+          });
+      IO.println("returned");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"main", "child", "elsewhere"})
+  void aPanicAnywherePrintsItsGoroutineAndTraceAndExitsWithStatus2(String where) throws Exception {
+    ChildProgram.Result result = ChildProgram.run(Panicking.class, "-Dwhere=" + where);
+    assertEquals(2, result.status(), result.err());
+    assertEquals(where.equals("elsewhere") ? "handled" : "", result.out());
+    String report =
+        "(?s)panic: java.io.IOException: boom\\R+goroutine \\d+ \""
+            + where
+            + "\" \\[running]:.*explode.*";
+    assertTrue(result.err().matches(report), result.err());
+  }
+
+  static final class Panicking {
+    private Panicking() {}
+
+    static void main() {
+      Scheduler other = Scheduler.builder().onPanic((_, _) -> IO.println("handled")).build();
+      Go.main(
+          () -> {
+            switch (System.getProperty("where")) {
+              case "child" -> Go.spawn("child", Panicking::explode).join();
+              case "elsewhere" -> other.spawn("elsewhere", Panicking::explode).join();
+              default -> explode();
+            }
+          });
+      IO.println("returned");
+    }
+
+    private static void explode() throws IOException {
+      throw new IOException("boom");
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.gmp.internal.sched;
+
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.gmp.Go;
+import io.gmp.Scheduler;
+import io.gmp.Schedulers;
+import io.gmp.testing.Await;
+import io.gmp.testing.Hogs;
+import io.gmp.testing.Libc;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+/** Telling a blocked thread from one that the OS has merely descheduled. */
+@EnabledOnOs(OS.LINUX)
+final class BlockedProbeTest {
+  @Test
+  void bothProbesSeeANativeCallAndNeitherAComputation() throws Exception {
+    MemorySegment semaphore = Libc.semaphore();
+    CompletableFuture<M> carrier = new CompletableFuture<>();
+    // The name ends up in the stat line, ahead of the state.
+    try (Scheduler scheduler = Schedulers.cooperative().name(") S (").build();
+        Hogs hogs = new Hogs()) {
+      scheduler.spawn(
+          () -> {
+            carrier.complete(M.current());
+            Libc.acquire(semaphore);
+            hogs.spin();
+          });
+      M m = carrier.get();
+      try {
+        Await.until(() -> BlockedProbe.isInNative(m) && BlockedProbe.isBlocked(m));
+        m.statPath = null; // As on a system without /proc.
+        Await.until(() -> BlockedProbe.isBlocked(m));
+      } finally {
+        Libc.release(semaphore);
+      }
+      hogs.awaitStarted(1);
+      assertFalse(BlockedProbe.isInNative(m));
+      assertFalse(BlockedProbe.isBlocked(m));
+    }
+  }
+
+  @Test
+  void aComputingThreadIsNotAsleepWhateverItIsCalled() throws Exception {
+    try (Scheduler scheduler = Schedulers.cooperative().name(") S (").build();
+        Hogs hogs = new Hogs()) {
+      scheduler.spawn(hogs::spin);
+      hogs.awaitStarted(1);
+      List<M> ms = Ms.of(Schedulers.engine(scheduler));
+      Await.until(() -> ms.stream().anyMatch(m -> !BlockedProbe.isBlocked(m)));
+    }
+  }
+
+  @Test
+  void otherProcessesThatOverloadTheCpusBreedNoThreads() throws Exception {
+    List<Process> rivals = new ArrayList<>();
+    try (Scheduler cooperative = Schedulers.cooperative().maxProcs(2).build();
+        Scheduler usual = Scheduler.builder().maxProcs(2).build();
+        Hogs hogs = new Hogs()) {
+      int cpus = Runtime.getRuntime().availableProcessors();
+      for (int i = 0; i < Math.min(2 * cpus, 32); i++) {
+        // Ends by itself, should this JVM die.
+        rivals.add(new ProcessBuilder("timeout", "10", "sh", "-c", "while :; do :; done").start());
+      }
+      for (int i = 0; i < 100; i++) {
+        cooperative.spawn(hogs::spin); // Each P taken by mistake would keep a thread for good.
+        usual.spawn(() -> hogs.repeat(Go::gosched));
+      }
+      Thread.sleep(1_000);
+      assertTrue(rivals.stream().allMatch(Process::isAlive));
+      for (Scheduler scheduler : List.of(cooperative, usual)) {
+        int threads = Ms.of(Schedulers.engine(scheduler)).size();
+        assertTrue(threads < 10, scheduler + " has " + threads + " threads");
+      }
+    } finally {
+      rivals.forEach(Process::destroy);
+    }
+  }
+}
