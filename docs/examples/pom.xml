@@ -30,6 +30,16 @@
       <groupId>io.gmp</groupId>
       <artifactId>gmp-netpoll</artifactId>
     </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <version>1.6.6</version>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-trace</artifactId>
+      <version>1.66.0</version>
+    </dependency>
   </dependencies>
 
   <build>
