@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the element
  */
 public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
+  private static final Received<?> EMPTY = new Received.Empty<>();
+  private static final Received<?> CLOSED = new Received.Closed<>();
+
   final Channel<T> channel;
 
   Chan(Channel<T> channel) {
@@ -127,9 +130,9 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
   @SuppressWarnings({"unchecked", "ReferenceEquality"})
   private Received<T> received(@Nullable Object result) {
     if (result == null) {
-      return new Received.Closed<>();
+      return (Received<T>) CLOSED;
     }
-    return result == Channel.EMPTY ? new Received.Empty<>() : new Received.Value<>((T) result);
+    return result == Channel.EMPTY ? (Received<T>) EMPTY : new Received.Value<>((T) result);
   }
 
   @Override

@@ -12,6 +12,7 @@ import io.gmp.Go;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.Task;
+import io.gmp.internal.sched.WaitReason;
 import io.gmp.testing.Await;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -21,6 +22,7 @@ import java.util.NoSuchElementException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -139,6 +141,27 @@ class ChanTest {
     assertEquals(0, chan.receive());
     assertEquals(2, chan.receive());
     assertInstanceOf(Received.Empty.class, chan.tryReceive());
+  }
+
+  @Test
+  void aWaitHasGosReason() throws Exception {
+    Chan<Integer> chan = Chan.unbuffered();
+    var select = new Select();
+    select.receive(chan);
+    assertEquals("chan send", waitReason(() -> chan.send(1)));
+    assertEquals("chan receive", waitReason(chan::receive));
+    assertEquals("select", waitReason(select::await));
+    assertEquals("select (no cases)", waitReason(new Select()::await));
+  }
+
+  private static String waitReason(Body wait) throws InterruptedException {
+    Thread thread =
+        Thread.ofPlatform().start(() -> assertThrows(InterruptedException.class, wait::execute));
+    Await.until(() -> LockSupport.getBlocker(thread) instanceof WaitReason);
+    Object reason = LockSupport.getBlocker(thread);
+    thread.interrupt();
+    thread.join();
+    return String.valueOf(reason);
   }
 
   @Test

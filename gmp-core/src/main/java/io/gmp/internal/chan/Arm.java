@@ -85,7 +85,7 @@ public final class Arm extends Sudog {
     if (!channel.mayBeReady(false)) {
       return false;
     }
-    Object received = channel.tryReceive();
+    Object received = channel.receiveOrQueue(null);
     if (received == Channel.EMPTY) {
       return false;
     }

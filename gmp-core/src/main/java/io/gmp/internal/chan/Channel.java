@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.sched.WaitReason;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +37,7 @@ public class Channel<T> extends SpinLock {
 
   private final int capacity;
 
-  // All under the lock. A select also reads them without it, as hints.
+  // All under the lock. mayBeReady also reads them without it.
   private @Nullable Object[] buffer = NO_BUFFER;
   private int head;
   private int count;
@@ -78,35 +76,37 @@ public class Channel<T> extends SpinLock {
    */
   protected void refresh() {}
 
-  /** Tells a channel that is fed by the clock that a receiver has queued. No lock is held. */
+  /** Tells a channel that is fed by the clock that a waiter has queued. No lock is held. */
   protected void waitBegan() {}
 
-  /** Follows each {@link #waitBegan}, once that receiver has left the queue. */
+  /** Follows each {@link #waitBegan}, once that waiter has left the queue. */
   protected void waitEnded() {}
 
   /** Sends if that needs no wait. */
   public final Outcome trySend(Object element) {
-    Sudog receiver;
-    lock();
-    try {
-      if (closed) {
-        return Outcome.CLOSED;
-      }
-      receiver = claimReceiver();
-      if (receiver == null) {
-        return offer(element) ? Outcome.SENT : Outcome.FULL;
-      }
-    } finally {
-      unlock();
-    }
-    handOver(element, receiver);
-    return Outcome.SENT;
+    return sendOrQueue(element, null);
   }
 
   /** Sends, waiting until the deadline. Throws only if the element was not sent. */
   public final Outcome send(Object element, long deadline) throws InterruptedException {
+    Outcome outcome = mayBeReady(true) ? trySend(element) : Outcome.FULL;
+    if (outcome != Outcome.FULL) {
+      return outcome;
+    }
+    Lone self = Lone.current();
+    outcome = sendOrQueue(element, self);
+    if (outcome != Outcome.FULL) {
+      return outcome;
+    }
+    if (!awaitPeer(self, true, deadline)) {
+      return Outcome.FULL;
+    }
+    return self.takeElement() == null ? Outcome.SENT : Outcome.CLOSED;
+  }
+
+  /** Returns {@link Outcome#FULL} having queued {@code self}, if there is one. */
+  final Outcome sendOrQueue(Object element, @Nullable Sudog self) {
     Sudog receiver;
-    Lone self = null;
     lock();
     try {
       if (closed) {
@@ -117,17 +117,16 @@ public class Channel<T> extends SpinLock {
         if (offer(element)) {
           return Outcome.SENT;
         }
-        self = Lone.current();
-        self.element = element;
-        enqueue(self, true);
+        if (self != null) {
+          self.element = element;
+          enqueue(self, true);
+        }
+        return Outcome.FULL;
       }
     } finally {
       unlock();
     }
-    if (self != null) {
-      return awaitReceiver(self, deadline);
-    }
-    handOver(element, requireNonNull(receiver));
+    handOver(element, receiver);
     return Outcome.SENT;
   }
 
@@ -137,58 +136,52 @@ public class Channel<T> extends SpinLock {
     receiver.wake();
   }
 
-  private Outcome awaitReceiver(Lone self, long deadline) throws InterruptedException {
-    if (!self.waiter.awaitWake(WaitReason.CHAN_SEND, deadline) && giveUp(self, true)) {
-      return Outcome.FULL;
-    }
-    return self.takeElement() == null ? Outcome.SENT : Outcome.CLOSED;
-  }
-
   /** Returns an element, null if closed and drained, or {@link #EMPTY} rather than wait. */
   public final @Nullable Object tryReceive() {
     refresh();
+    return receiveOrQueue(null);
+  }
+
+  /** As {@link #tryReceive}, waiting until the deadline. Throws only if nothing was received. */
+  @SuppressWarnings("ReferenceEquality")
+  public final @Nullable Object receive(long deadline) throws InterruptedException {
+    refresh();
+    Object result = mayBeReady(false) ? receiveOrQueue(null) : EMPTY;
+    if (result != EMPTY) {
+      return result;
+    }
+    Lone self = Lone.current();
+    result = receiveOrQueue(self);
+    if (result != EMPTY) {
+      return result;
+    }
+    return awaitPeer(self, false, deadline) ? self.takeElement() : EMPTY;
+  }
+
+  /** Returns {@link #EMPTY} having queued {@code self}, if there is one. */
+  final @Nullable Object receiveOrQueue(@Nullable Sudog self) {
     Sudog sender;
     Object element;
     lock();
     try {
       sender = claimSender();
       if (sender == null) {
-        return count > 0 ? poll() : closed ? null : EMPTY;
+        if (count > 0) {
+          return poll();
+        }
+        if (closed) {
+          return null;
+        }
+        if (self != null) {
+          enqueue(self, false);
+        }
+        return EMPTY;
       }
       element = takeFrom(sender);
     } finally {
       unlock();
     }
     sender.wake();
-    return element;
-  }
-
-  /** As {@link #tryReceive}, waiting until the deadline. Throws only if nothing was received. */
-  public final @Nullable Object receive(long deadline) throws InterruptedException {
-    refresh();
-    Sudog sender;
-    Lone self = null;
-    Object element = null;
-    lock();
-    try {
-      sender = claimSender();
-      if (sender != null) {
-        element = takeFrom(sender);
-      } else if (count > 0) {
-        return poll();
-      } else if (closed) {
-        return null;
-      } else {
-        self = Lone.current();
-        enqueue(self, false);
-      }
-    } finally {
-      unlock();
-    }
-    if (self != null) {
-      return awaitSender(self, deadline);
-    }
-    requireNonNull(sender).wake();
     return element;
   }
 
@@ -203,62 +196,58 @@ public class Channel<T> extends SpinLock {
     return oldest;
   }
 
-  private @Nullable Object awaitSender(Lone self, long deadline) throws InterruptedException {
-    waitBegan();
+  /** Returns false at the deadline. Then, as when it throws, nothing was transferred. */
+  private boolean awaitPeer(Lone self, boolean sends, long deadline) throws InterruptedException {
+    WaitReason reason = sends ? WaitReason.CHAN_SEND : WaitReason.CHAN_RECEIVE;
     try {
-      if (!self.waiter.awaitWake(WaitReason.CHAN_RECEIVE, deadline) && giveUp(self, false)) {
-        return EMPTY;
+      waitBegan();
+      if (self.waiter.awaitWake(reason, deadline) || !giveUp(self, sends, reason)) {
+        return true;
       }
-      return self.takeElement();
+    } catch (VirtualMachineError noRoomToPark) {
+      if (giveUp(self, sends, reason)) {
+        throw noRoomToPark;
+      }
+      return true;
     } finally {
       waitEnded();
     }
-  }
-
-  /** Returns true at the deadline, and false if a peer had chosen this waiter after all. */
-  private boolean giveUp(Lone self, boolean sends) throws InterruptedException {
-    if (!dequeue(self, sends)) {
-      self.waiter.awaitUninterruptibly(sends ? WaitReason.CHAN_SEND : WaitReason.CHAN_RECEIVE);
-      return false;
-    }
-    self.element = null;
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    return true;
+    return false;
+  }
+
+  /** Returns false, after its wake-up, if a peer had chosen this waiter after all. */
+  private boolean giveUp(Lone self, boolean sends, WaitReason reason) {
+    if (dequeue(self, sends)) {
+      self.element = null;
+      return true;
+    }
+    self.waiter.awaitUninterruptibly(reason);
+    return false;
   }
 
   /** Closes the channel and wakes its waiters, as Go does newest first; false if already closed. */
   public final boolean close() {
-    List<Sudog> claimed;
+    Sudog claimed = null;
     lock();
     try {
       if (closed) {
         return false;
       }
       closed = true;
-      if (receivers == null && senders == null) {
-        return true;
+      for (Sudog receiver = claimReceiver(); receiver != null; receiver = claimReceiver()) {
+        claimed = receiver.chainBefore(claimed);
       }
-      claimed = claimAll();
+      for (Sudog sender = claimSender(); sender != null; sender = claimSender()) {
+        claimed = sender.chainBefore(claimed);
+      }
     } finally {
       unlock();
     }
-    for (int i = claimed.size() - 1; i >= 0; i--) {
-      claimed.get(i).wake();
-    }
+    Sudog.wakeChain(claimed);
     return true;
-  }
-
-  private List<Sudog> claimAll() {
-    List<Sudog> claimed = new ArrayList<>();
-    for (Sudog receiver = claimReceiver(); receiver != null; receiver = claimReceiver()) {
-      claimed.add(receiver);
-    }
-    for (Sudog sender = claimSender(); sender != null; sender = claimSender()) {
-      claimed.add(sender);
-    }
-    return claimed;
   }
 
   /** Under the lock. Drops on the way the cases of selects that were decided elsewhere. */

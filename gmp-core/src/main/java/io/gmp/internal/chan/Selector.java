@@ -146,24 +146,39 @@ public final class Selector {
         return ready;
       }
     }
-    WaitReason reason = announceWait();
-    if (!waiter.awaitWake(reason, deadline) && !decide(NONE)) {
-      waiter.awaitUninterruptibly(reason);
+    try {
+      if (!waiter.awaitWake(announceWait(), deadline)) {
+        giveUp(waiter);
+      }
+    } catch (VirtualMachineError noRoomToPark) {
+      if (giveUp(waiter)) {
+        throw noRoomToPark;
+      }
+    } finally {
+      leaveQueues(decision);
+      owner = null;
     }
-    int decided = decision;
-    leaveQueues(decided);
-    owner = null;
-    if (decided == NONE && Thread.interrupted()) {
+    if (decision == NONE && Thread.interrupted()) {
       throw new InterruptedException();
     }
-    return decided;
+    return decision;
+  }
+
+  /** Returns false, after its wake-up, if a peer had chosen an arm after all. */
+  private boolean giveUp(Waiter waiter) {
+    if (decide(NONE)) {
+      return true;
+    }
+    waiter.awaitUninterruptibly(WaitReason.SELECT);
+    return false;
   }
 
   /** Returns whether no arm is ready, and if so may queue them all in the same instant. */
   private boolean confirmNoneReady(boolean queue) {
     if (lockOrder.length != size) {
-      lockOrder = Arrays.copyOf(arms, size);
-      Arrays.sort(lockOrder, BY_RANK);
+      Arm[] sorted = Arrays.copyOf(arms, size);
+      Arrays.sort(sorted, BY_RANK);
+      lockOrder = sorted;
     }
     boolean anyReady = lockAll();
     try {

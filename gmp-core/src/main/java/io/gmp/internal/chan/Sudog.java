@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 abstract class Sudog {
   @Nullable Object element;
 
-  // Under the channel's lock; null while in no queue.
+  // Under the channel's lock; null while in no queue, but see chainBefore.
   private @Nullable Sudog next;
   private @Nullable Sudog previous;
 
@@ -33,6 +33,22 @@ abstract class Sudog {
 
   final boolean isQueued() {
     return next != null;
+  }
+
+  /** Chains claimed sudogs through a link that they no longer need, so a close cannot fail. */
+  final Sudog chainBefore(@Nullable Sudog rest) {
+    previous = rest;
+    return this;
+  }
+
+  static void wakeChain(@Nullable Sudog first) {
+    Sudog sudog = first;
+    while (sudog != null) {
+      Sudog following = sudog.previous;
+      sudog.previous = null;
+      sudog.wake();
+      sudog = following;
+    }
   }
 
   /** Joins the back of a queue, and returns the queue. */
