@@ -34,6 +34,8 @@ public final class SelfTest implements Executor, Runnable {
 
   private void drive() {
     Thread thread = VirtualThreads.create(this, this, false);
+    // Also links ThreadResidue, whose error would be printed and lost on the virtual thread.
+    expect(!ThreadResidue.hasInheritableLocals(thread), "a thread inherits when told not to");
     thread.start();
     resume(thread, "start");
     expect(sawCarrier, "a virtual thread cannot see its carrier");
