@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
  * an M is always signalled through a field first.
  */
 final class M extends Thread {
-  /** Why sysmon took an M's P. */
+  /** Why an M runs a goroutine without a P. */
   enum Loss {
     BLOCKED,
-    OVERRUN
+    OVERRUN,
+    PINNED
   }
 
   private static final long OUT_OF_MEMORY_PAUSE_NANOS = 10_000_000;
@@ -51,7 +52,7 @@ final class M extends Thread {
   /** Asks the mounted goroutine to take the slow path at its next safe point. May be stale. */
   volatile boolean preempt;
 
-  /** Set by sysmon around a retake, cleared by this M when it is back. */
+  /** Set while sysmon should ask this M to come back, and cleared by this M when it has. */
   volatile @Nullable Loss loss;
 
   /** A P given to this M while it waits for one. */

@@ -35,6 +35,9 @@ public final class Preemption {
     boolean overran = m.loss == M.Loss.OVERRUN;
     if (!m.reenter()) {
       stack.yieldTo(overran ? Stack.Requeue.PREEMPTED : Stack.Requeue.GLOBAL);
+      if (m.equals(M.current()) && m.guard.isLost() && m.loss == null) {
+        m.engine.sysmon.retaker.keepAsking(m);
+      }
       return;
     }
     boolean expired = m.p.sliceExpired || (overran && m.engine.handoff.workWaitsFor(m.p));

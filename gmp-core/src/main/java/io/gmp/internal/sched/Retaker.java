@@ -5,7 +5,9 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -38,6 +40,9 @@ final class Retaker {
 
   /** Ms that lost their P to sysmon and are not yet back. */
   private final Set<M> adrift = new HashSet<>();
+
+  /** On their way to {@link #adrift}. */
+  private final Queue<M> strays = new ConcurrentLinkedQueue<>();
 
   private int overruns;
 
@@ -85,8 +90,17 @@ final class Retaker {
     }
   }
 
+  /** Called on {@code m}, which lost its P some other way and, being pinned, cannot queue. */
+  void keepAsking(M m) {
+    m.loss = M.Loss.PINNED;
+    strays.add(m);
+  }
+
   /** Asks again at each pass, since a goroutine that was pinned could not answer. */
   private void recallAdrift() {
+    for (M stray = strays.poll(); stray != null; stray = strays.poll()) {
+      adrift.add(stray);
+    }
     overruns = 0;
     for (var iterator = adrift.iterator(); iterator.hasNext(); ) {
       M m = iterator.next();

@@ -22,7 +22,7 @@ final class Sysmon implements Runnable {
   private static final long OVERSLEPT_NANOS = 5_000_000;
 
   private final Engine engine;
-  private final Retaker retaker;
+  final Retaker retaker;
   private final Gate tested = new Gate();
   private @Nullable Thread thread;
   private @Nullable Error selfTestFailure;

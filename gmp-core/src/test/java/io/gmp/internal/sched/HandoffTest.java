@@ -270,6 +270,22 @@ final class HandoffTest {
   }
 
   @Test
+  void backFromACallWhilePinnedAGoroutineQueuesAtALaterSafePoint() throws Exception {
+    try (Hogs call = new Hogs();
+        Hogs holder = new Hogs()) {
+      Goroutine caller =
+          scheduler.spawn(
+              () -> {
+                Go.spawn(() -> holder.repeat(call::stop));
+                pinned(() -> spinInACall(call));
+                Ms.awaitP();
+              });
+      holder.awaitStarted(1);
+      Await.until(() -> caller.state() == RUNNABLE || caller.state() == DEAD);
+    }
+  }
+
+  @Test
   void backFromACallAGoroutineTakesItsPFromAnotherCaller() throws Exception {
     assertNearlyAlways(
         () -> {
