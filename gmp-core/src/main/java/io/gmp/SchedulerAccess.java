@@ -22,9 +22,13 @@ final class SchedulerAccess extends Access {
   }
 
   @Override
+  public Runnable propagate(Runnable body) {
+    return Go.scheduler().prepare(body);
+  }
+
+  @Override
   public G spawn(Runnable body, Runnable onFinish) {
-    Scheduler scheduler = Go.scheduler();
-    return scheduler.start(new GoroutineHandle.Reporting(scheduler.prepare(body), onFinish));
+    return Go.scheduler().start(new GoroutineHandle.Reporting(body, onFinish));
   }
 
   @Override

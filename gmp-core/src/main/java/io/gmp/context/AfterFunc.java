@@ -1,7 +1,6 @@
 package io.gmp.context;
 
 import io.gmp.Body;
-import io.gmp.Go;
 import io.gmp.internal.Access;
 import io.gmp.internal.cancel.Listener;
 import io.gmp.internal.sched.Launcher;
@@ -9,19 +8,17 @@ import io.gmp.internal.sched.Preemption;
 
 /** Starts a goroutine when a context ends. */
 final class AfterFunc extends Listener implements Context.Registration {
-  private final Body body;
   private final Launcher launcher;
 
   AfterFunc(Cancellable scope, Body body) {
     super(scope);
-    this.body = body;
     launcher = Access.get().prepare(body);
   }
 
   @Override
   protected void cancelled() {
     if (!launcher.launch()) {
-      Errand.launchOnDefault(() -> Go.spawn(body));
+      launcher.launchOn(Access.get().defaultEngine()); // It never closes.
     }
   }
 

@@ -46,10 +46,13 @@ public abstract class Access {
   /** Returns the engine of a {@code Scheduler}. */
   public abstract Engine engineOf(AutoCloseable scheduler);
 
+  /** Returns a {@code Body} as the {@code propagate} of the caller's scheduler wraps it. */
+  public abstract Runnable propagate(Runnable body);
+
   /**
-   * Spawns a {@code Body} as {@code Go.spawn} does, and returns its G, which is a {@code
-   * Goroutine}. {@code onFinish} runs after the body and any panic handler, as {@link G#finished}
-   * does.
+   * Spawns a {@code Body} that has been through {@link #propagate}, and returns its G, which is a
+   * {@code Goroutine}. {@code onFinish} runs after the body and any panic handler, as {@link
+   * G#finished} does.
    */
   public abstract G spawn(Runnable body, Runnable onFinish);
 

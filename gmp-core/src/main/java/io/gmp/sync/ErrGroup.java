@@ -114,7 +114,9 @@ public final class ErrGroup implements AutoCloseable {
     members.add(1);
     boolean spawned = false;
     try {
-      Access.get().spawn(new Member(body), leave);
+      // Inside the member, so that the wrapper sees the body's failure, and its own is the group's.
+      Body wrapped = (Body) Access.get().propagate(body);
+      Access.get().spawn(new Member(wrapped), leave);
       spawned = true;
     } finally {
       if (!spawned) {

@@ -111,7 +111,7 @@ public final class WaitGroup {
     STATE.getAndAdd(this, 2L);
     boolean spawned = false;
     try {
-      Access.get().spawn(body, countDown);
+      Access.get().spawn(Access.get().propagate(body), countDown);
       spawned = true;
     } finally {
       if (!spawned) {

@@ -20,8 +20,13 @@ public final class Launcher {
 
   /** Spawns a goroutine, without blocking or yielding; returns false if the scheduler is closed. */
   public boolean launch() {
+    return launchOn(engine);
+  }
+
+  /** As {@link #launch}, on another scheduler than the one that it was prepared for. */
+  public boolean launchOn(Engine target) {
     G g = goroutines.get();
     g.loader = loader;
-    return engine.spawner.trySpawn(g);
+    return target.spawner.trySpawn(g);
   }
 }
