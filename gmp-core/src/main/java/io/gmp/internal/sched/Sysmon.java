@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.internal.jdk.SelfTest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,10 @@ final class Sysmon implements Runnable {
 
   private final Engine engine;
   final Retaker retaker;
-  private final Gate tested = new Gate();
+
+  /** Not a {@link Gate}: whoever starts the default engine may have its {@link Waiter} queued. */
+  private final Semaphore tested = new Semaphore(0);
+
   private @Nullable Thread thread;
   private @Nullable Error selfTestFailure;
   private volatile boolean asleep;
@@ -42,7 +46,7 @@ final class Sysmon implements Runnable {
   void start() {
     thread = engine.threads.newThread(this, "-sysmon");
     thread.start();
-    tested.awaitUninterruptibly(WaitReason.SHUTDOWN);
+    tested.acquireUninterruptibly();
     if (selfTestFailure != null) {
       throw selfTestFailure;
     }
@@ -87,7 +91,7 @@ final class Sysmon implements Runnable {
       selfTestFailure = e;
       return;
     } finally {
-      tested.open();
+      tested.release();
     }
     Thread pollerStarter = engine.threads.newThread(new Warmup(), "-start-up");
     pollerStarter.start();
