@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module io.gmp {
   requires static transitive org.jspecify;
   requires static java.instrument;
+  requires static jdk.jfr;
   requires java.management;
   requires jdk.unsupported;
   requires org.jctools.core;

@@ -51,6 +51,11 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
   }
 
   @Override
+  protected final @Nullable Object body() {
+    return body;
+  }
+
+  @Override
   public final String name() {
     return name;
   }

@@ -41,6 +41,11 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
     }
   }
 
+  @Override
+  protected @Nullable Object body() {
+    return callable;
+  }
+
   private void compute() throws Exception {
     result = requireNonNull(callable).call();
   }

@@ -48,6 +48,11 @@ final class Lookups {
     return lookup.findStatic(target, name, MethodType.methodType(result));
   }
 
+  /** Returns a {@code ()type} handle. */
+  MethodHandle staticGetter(String name, Class<?> type) throws ReflectiveOperationException {
+    return lookup.findStaticGetter(target, name, type);
+  }
+
   /** Returns a {@code (parameters)Thread} handle. */
   MethodHandle threadConstructor(Class<?>... parameters) throws ReflectiveOperationException {
     return lookup

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A blocked thread: {@link Syscall} or {@link Retaker}, {@link Guard}, {@link Handoff}.
  *   <li>A long computation: {@link Retaker}, {@link Preemption}, {@link Fairness}.
  *   <li>Time and I/O: {@link Timers}, {@link Netpoll}, {@link Watcher}.
+ *   <li>Diagnostics: {@link Probes} for events, {@link Suspect} for leaks.
  * </ul>
  */
 public final class Engine {
@@ -27,6 +28,7 @@ public final class Engine {
   /** The goroutines that used up a slice. */
   final SharedList preempted = new SharedList();
 
+  final Probes probes = new Probes();
   final Offers offers = new Offers(this);
   final SpareStacks spareStacks = new SpareStacks();
   final StackRegistry stacks = new StackRegistry();
@@ -141,6 +143,9 @@ public final class Engine {
 
   /** Queues a woken goroutine: in the waker's runnext if it has one of our Ps. Never waits. */
   void ready(G g) {
+    if (Probes.armed()) {
+      probes.readied(g);
+    }
     M m = M.current();
     if (m == null || m.engine != this) {
       readyFromOutside(g);

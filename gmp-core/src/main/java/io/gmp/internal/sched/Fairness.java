@@ -36,6 +36,7 @@ final class Fairness {
   void endSlice() {
     p.sliceExpired = false;
     p.turnsPending = true;
+    p.queue.sweep();
     globalCredit =
         p.schedTick == creditTick ? 0 : engine.standby.woken.size() + engine.global.size();
     G chained = p.schedTick == p.chainTick ? p.queue.pollNext() : null;

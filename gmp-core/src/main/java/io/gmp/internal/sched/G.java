@@ -66,6 +66,11 @@ public abstract class G {
    */
   protected void finished() {}
 
+  /** Returns the user's code, which tells a dump who created the goroutine; null after the end. */
+  protected @Nullable Object body() {
+    return null;
+  }
+
   /** Returns the name given at the spawn, or the empty string. */
   public String name() {
     return "";
@@ -87,6 +92,10 @@ public abstract class G {
     Phase phase = current == null ? Phase.RUNNABLE : current.phase();
     VarHandle.acquireFence(); // If the stack has moved on to another G, this one reads as dead.
     return isDead() ? Phase.DEAD : phase;
+  }
+
+  final boolean isStarted() {
+    return (status & STARTED) != 0;
   }
 
   /** Returns whether the goroutine has finished. */

@@ -2,6 +2,7 @@ package io.gmp.internal.sched;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A FIFO of goroutines, linked through themselves so that it never allocates. Not thread-safe. */
@@ -38,6 +39,12 @@ final class GList {
       other.head = null;
       other.tail = null;
       other.size = 0;
+    }
+  }
+
+  void copyTo(List<G> target) {
+    for (G g = head; g != null; g = g.link) {
+      target.add(g);
     }
   }
 

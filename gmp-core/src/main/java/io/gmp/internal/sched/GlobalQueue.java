@@ -2,6 +2,7 @@ package io.gmp.internal.sched;
 
 import io.gmp.internal.concurrent.Padded;
 import io.gmp.internal.concurrent.SpinLock;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,6 +98,18 @@ final class GlobalQueue extends Padded {
       G g = runnable.pollLocked();
       size = runnable.size();
       return g;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  void copyTo(List<G> target) {
+    for (Inbox inbox : inboxes) {
+      inbox.copyTo(target);
+    }
+    lock.lock();
+    try {
+      runnable.copyTo(target);
     } finally {
       lock.unlock();
     }

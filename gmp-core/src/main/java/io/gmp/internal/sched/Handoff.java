@@ -11,6 +11,7 @@ final class Handoff {
   /** Go's handoffp: starts an M for a P that the caller owns, or idles the P. */
   void handOff(P p) {
     p.handOffs++;
+    p.queue.sweep();
     if (p.queue.isEmpty() || !engine.idle.startM(p)) {
       shelve(p);
     }
@@ -28,7 +29,10 @@ final class Handoff {
   /** Hands off the P of the calling goroutine's M, if it has one. */
   void giveUpP(M m) {
     if (m.guard.enter() != Guard.LOST) {
-      handOff(m.release());
+      P p = m.release();
+      engine.probes.lostP(m, p);
+      handOff(p);
+      FlightEvents.handedOff(m, p, null);
     }
   }
 

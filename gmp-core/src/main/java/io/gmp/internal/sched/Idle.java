@@ -62,6 +62,11 @@ final class Idle extends Padded {
     return procs;
   }
 
+  /** Returns about how many Ms wait for a P. */
+  int threads() {
+    return idleMs.size();
+  }
+
   int spinners() {
     return spinners;
   }

@@ -2,6 +2,7 @@ package io.gmp.internal.sched;
 
 import io.gmp.internal.concurrent.Padded;
 import io.gmp.internal.concurrent.SpinLock;
+import java.util.List;
 
 /** One stripe of the global queue, and the ledger of goroutines that start or end without a P. */
 final class Inbox extends Padded {
@@ -24,6 +25,9 @@ final class Inbox extends Padded {
         return false;
       }
       ledger.admit(g, engine.ids);
+      if (Probes.armed()) {
+        engine.probes.spawned(g);
+      }
       append(g);
       return true;
     } finally {
@@ -54,6 +58,15 @@ final class Inbox extends Padded {
       } finally {
         lock.unlock();
       }
+    }
+  }
+
+  void copyTo(List<G> target) {
+    lock.lock();
+    try {
+      list.copyTo(target);
+    } finally {
+      lock.unlock();
     }
   }
 

@@ -61,6 +61,9 @@ final class M extends Thread {
   /** Where the OS describes this thread, if anywhere. */
   volatile @Nullable String statPath;
 
+  /** Where this M is in an execution trace, while one is taken. */
+  @Nullable Object track;
+
   /** Creates an unstarted M that will begin by spinning on {@code first}, if there is one. */
   M(Engine engine, String name, @Nullable P first) {
     super(Threads.GROUP, null, name, engine.config.maxStack(), false);
@@ -139,8 +142,14 @@ final class M extends Thread {
       return;
     }
     stack = target;
+    if (Probes.armed()) {
+      engine.probes.runs(this, g);
+    }
     target.resume(g);
     stack = null;
+    if (Probes.armed()) {
+      engine.probes.unmounted(this, target);
+    }
     comeBack();
     settle(target);
   }
@@ -200,6 +209,9 @@ final class M extends Thread {
     next.m = this;
     engine.standby.resign(this);
     loss = null;
+    if (Probes.armed()) {
+      engine.probes.gotP(this);
+    }
   }
 
   /** Acquires {@link #nextP}; returns false if there is none yet. */

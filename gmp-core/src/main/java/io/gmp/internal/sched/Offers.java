@@ -74,6 +74,9 @@ public final class Offers {
       }
       if (oldest.equals(shelf.oldest) && shelf.remove(oldest)) {
         p.ledger.admit(oldest, engine.ids);
+        if (Probes.armed()) {
+          engine.probes.spawned(oldest);
+        }
         oldest.taken();
         return oldest;
       }

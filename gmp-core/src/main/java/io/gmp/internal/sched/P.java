@@ -89,6 +89,7 @@ final class P extends Padded {
     }
     m = null;
     holder.preempt = true;
+    holder.engine.probes.lostP(holder, this);
     return true;
   }
 }

@@ -35,7 +35,11 @@ public final class Park {
       if (stack.lock != null) {
         handOffBeforePinnedWait();
       }
-      LockSupport.park();
+      if (Probes.armed()) {
+        stack.engine.probes.park(stack, reason);
+      } else {
+        LockSupport.park();
+      }
     } catch (StackOverflowError tooDeepToUnmount) {
       parkPinned();
     } finally {

@@ -199,6 +199,7 @@ final class Retaker {
       return false;
     }
     engine.handoff.handOff(p);
+    FlightEvents.handedOff(m, p, why);
     return true;
   }
 }

@@ -6,6 +6,7 @@ import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.Padded;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -143,17 +144,22 @@ final class RunQueue extends Padded {
       }
     }
     if (swept != t) {
-      sweep(t);
+      sweep();
     }
     return null;
   }
 
-  /** Clears the empty ring of what thieves took. They cannot: the owner may be reusing the slot. */
-  private void sweep(int t) {
-    for (int i = t - Math.min(t - swept & Integer.MAX_VALUE, slots.length); i != t; i++) {
+  /**
+   * Owner only. Clears the slots of what thieves took, which would otherwise stay reachable. They
+   * cannot: the owner may be reusing the slot.
+   */
+  void sweep() {
+    int h = head;
+    int free = slots.length - (tail - h);
+    for (int i = h - Math.min(h - swept & Integer.MAX_VALUE, free); i != h; i++) {
       slots[i & (slots.length - 1)] = null;
     }
-    swept = t;
+    swept = h;
   }
 
   /**
@@ -195,6 +201,21 @@ final class RunQueue extends Padded {
       all.add(g);
     }
     overflow.addAll(all);
+  }
+
+  /** Any thread, racily: what it lists may have left, and a goroutine that moves may be missed. */
+  void copyTo(List<G> target) {
+    G first = next;
+    if (first != null) {
+      target.add(first);
+    }
+    int t = tail;
+    for (int back = Math.min(t - head, slots.length); back > 0; back--) {
+      G g = slots[(t - back) & (slots.length - 1)];
+      if (g != null) {
+        target.add(g);
+      }
+    }
   }
 
   boolean hasNext() {

@@ -139,6 +139,7 @@ public final class Shutdown {
       }
       engine.netpoll.close();
       engine.timers.bequeath();
+      engine.probes.terminated();
     } finally {
       ended.open();
     }

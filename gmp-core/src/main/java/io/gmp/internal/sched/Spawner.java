@@ -64,6 +64,9 @@ public final class Spawner {
         p.ledger.countFinish();
         return false;
       }
+      if (Probes.armed()) {
+        engine.probes.spawned(g);
+      }
       engine.readyNext(p, g);
       return true;
     } finally {

@@ -25,6 +25,8 @@ final class Stack extends StackWord implements Executor, Runnable {
     PREEMPTED
   }
 
+  private static final int STOPPED_AT_SHIFT = 27;
+
   final Engine engine;
   final Thread thread;
   private final Runnable continuation;
@@ -34,7 +36,7 @@ final class Stack extends StackWord implements Executor, Runnable {
   @Nullable Waiter waiter;
   @Nullable Object local;
   Park.@Nullable Alarm alarm;
-  private @Nullable Requeue requeue;
+  @Nullable Requeue requeue;
 
   /**
    * Why the goroutine is in a gmp wait, as {@link WaitReason#code}; a number needs no GC barrier.
@@ -57,6 +59,12 @@ final class Stack extends StackWord implements Executor, Runnable {
 
   /** The position in {@link StackRegistry}, under its lock. */
   int registryIndex;
+
+  /** Set while a leak check holds this stack weakly. */
+  volatile @Nullable Suspect suspect;
+
+  /** When the goroutine last parked or lost its P, in units that make years fit. */
+  private int stoppedAt;
 
   private Stack(Engine engine, boolean dedicated) {
     this.engine = engine;
@@ -121,13 +129,27 @@ final class Stack extends StackWord implements Executor, Runnable {
       bind(next);
       lend();
     }
+    Suspect cleared = suspect;
+    if (cleared != null) {
+      cleared.acquit(this);
+    }
     runnableAfterRun = false;
     continuation.run();
   }
 
   /** The M, after a run that left a goroutine. False obliges it to queue that goroutine. */
   boolean staysParked() {
+    markStopped();
     return !runnableAfterRun && tryPark();
+  }
+
+  void markStopped() {
+    stoppedAt = (int) (engine.timers.roughNow() >> STOPPED_AT_SHIFT);
+  }
+
+  /** Returns the {@link Clock} time of the latest {@link #markStopped}, up to 0.15 s early. */
+  long stoppedAt() {
+    return (long) stoppedAt << STOPPED_AT_SHIFT;
   }
 
   /** Any thread. As {@link LockSupport#unpark}, but cheaper when the thread is already parked. */
@@ -243,6 +265,9 @@ final class Stack extends StackWord implements Executor, Runnable {
       current.stack = null;
       current.loader = null;
       announceFinish(current);
+      if (Probes.armed()) {
+        engine.probes.finished(m, current);
+      }
       if (reusable && hasP) {
         takeNext(m);
       }
@@ -268,6 +293,9 @@ final class Stack extends StackWord implements Executor, Runnable {
     G next = engine.search.pollReady(m.p);
     if (next != null && next.stack == null) {
       bind(next);
+      if (Probes.armed()) {
+        engine.probes.runs(m, next);
+      }
     } else {
       m.handedBack = next;
     }

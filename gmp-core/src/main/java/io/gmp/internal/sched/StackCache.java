@@ -18,6 +18,11 @@ final class StackCache extends Padded {
     this.shared = shared;
   }
 
+  /** Any thread, racily. */
+  int size() {
+    return size;
+  }
+
   boolean offer(Stack stack) {
     if (size == CAPACITY) {
       return false;

@@ -38,6 +38,9 @@ final class Thief {
         G g = victim == p ? null : stealFrom(victim, m, p, round == ROUNDS);
         if (g != null) {
           p.steals++;
+          if (Probes.armed()) {
+            engine.probes.stole(p, victim);
+          }
           return g;
         }
       }

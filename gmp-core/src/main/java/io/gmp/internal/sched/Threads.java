@@ -187,6 +187,7 @@ final class Threads implements Runnable {
   void relieveStarvation() {
     if (starved) {
       starved = false;
+      FlightEvents.starved(engine);
       if (warned.compareAndSet(false, true)) {
         warn("reached maxThreads (" + engine.config.maxThreads() + ")", null);
       }

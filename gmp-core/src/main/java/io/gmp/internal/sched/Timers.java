@@ -85,6 +85,12 @@ public final class Timers {
     return earliest != NEVER && earliest <= Clock.now();
   }
 
+  /** Returns the time of sysmon's latest pass, and reads the clock only while sysmon sleeps. */
+  long roughNow() {
+    long near = nearUntil;
+    return near == NEVER - 1 ? Clock.now() : near - FAR_NANOS;
+  }
+
   /** Sysmon only. */
   void sysmonPassed(long now) {
     nearUntil = now + FAR_NANOS;

@@ -33,6 +33,9 @@ public final class Waiter {
   /** What the channel layer keeps for this thread, so that its waits allocate nothing either. */
   public @Nullable Object attachment;
 
+  /** For the mutex profile: where the lock was released that ended this wait. */
+  @Nullable Throwable releasedAt;
+
   // Under the list's lock.
   @Nullable Waiter next;
   @Nullable Waiter previous;

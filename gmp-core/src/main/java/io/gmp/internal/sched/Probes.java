@@ -1,0 +1,200 @@
+package io.gmp.internal.sched;
+
+import io.gmp.internal.concurrent.SpinLock;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.MutableCallSite;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Passes an engine's events to the {@link Probe}s of traces and profiles.
+ *
+ * <p>A hot path asks {@link #armed} first. The compilers treat a call site's target as a constant,
+ * so while no engine has a probe the question and its branch compile to nothing. Attaching the
+ * first probe, or detaching the last, throws that compiled code away.
+ */
+final class Probes {
+  private static final MethodHandle OFF = marker("off");
+  private static final MutableCallSite SWITCH = new MutableCallSite(OFF);
+
+  /** Guards every engine's lists, and the switch. Scheduling never takes it. */
+  private static final SpinLock CHANGING = new SpinLock();
+
+  private static int attachedAnywhere;
+
+  private volatile Probe[] attached = new Probe[0];
+  private volatile boolean timingWaits;
+  private final List<Runnable> lastActs = new ArrayList<>();
+  private boolean terminated;
+
+  /** Returns whether any engine has a probe. */
+  @SuppressWarnings("ReferenceEquality")
+  static boolean armed() {
+    return SWITCH.getTarget() != OFF;
+  }
+
+  /** The targets are compared, never called. These are the cheapest handles to make. */
+  private static MethodHandle marker(String name) {
+    try {
+      return MethodHandles.lookup()
+          .findStatic(Probes.class, name, MethodType.methodType(void.class));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(name, e);
+    }
+  }
+
+  static void off() {}
+
+  static void on() {}
+
+  /** Starts passing events to {@code probe}. Does nothing once the engine has terminated. */
+  void attach(Probe probe) {
+    MethodHandle on = marker("on");
+    CHANGING.lock();
+    try {
+      if (!terminated) {
+        Probe[] more = Arrays.copyOf(attached, attached.length + 1);
+        more[more.length - 1] = probe;
+        replace(more, on);
+      }
+    } finally {
+      CHANGING.unlock();
+    }
+  }
+
+  /** Stops passing events to {@code probe}, though one that has begun may still arrive. */
+  void detach(Probe probe) {
+    CHANGING.lock();
+    try {
+      List<Probe> rest = new ArrayList<>(Arrays.asList(attached));
+      rest.remove(probe);
+      replace(rest.toArray(new Probe[0]), SWITCH.getTarget());
+    } finally {
+      CHANGING.unlock();
+    }
+  }
+
+  private void replace(Probe[] probes, MethodHandle on) {
+    boolean wasArmed = attachedAnywhere != 0;
+    attachedAnywhere += probes.length - attached.length;
+    attached = probes;
+    boolean timing = false;
+    for (Probe probe : probes) {
+      timing |= probe.timesWaits();
+    }
+    timingWaits = timing;
+    if (wasArmed != (attachedAnywhere != 0)) {
+      SWITCH.setTarget(wasArmed ? OFF : on);
+      MutableCallSite.syncAll(new MutableCallSite[] {SWITCH});
+    }
+  }
+
+  /** Has sysmon run {@code action} as the engine ends; returns false if it has ended already. */
+  boolean atTermination(Runnable action) {
+    CHANGING.lock();
+    try {
+      return !terminated && lastActs.add(action);
+    } finally {
+      CHANGING.unlock();
+    }
+  }
+
+  /** Undoes {@link #atTermination}. */
+  void forget(Runnable action) {
+    CHANGING.lock();
+    try {
+      lastActs.remove(action);
+    } finally {
+      CHANGING.unlock();
+    }
+  }
+
+  /** Sysmon only, when every M has ended. */
+  void terminated() {
+    List<Runnable> due;
+    CHANGING.lock();
+    try {
+      terminated = true;
+      replace(new Probe[0], SWITCH.getTarget());
+      due = List.copyOf(lastActs);
+      lastActs.clear();
+    } finally {
+      CHANGING.unlock();
+    }
+    for (Runnable action : due) {
+      action.run();
+    }
+  }
+
+  void spawned(G g) {
+    for (Probe probe : attached) {
+      probe.spawned(g);
+    }
+  }
+
+  void readied(G g) {
+    for (Probe probe : attached) {
+      probe.readied(g);
+    }
+  }
+
+  void runs(M m, G g) {
+    for (Probe probe : attached) {
+      probe.runs(m, g);
+    }
+  }
+
+  void unmounted(M m, Stack stack) {
+    for (Probe probe : attached) {
+      probe.unmounted(m, stack);
+    }
+  }
+
+  void finished(M m, G g) {
+    for (Probe probe : attached) {
+      probe.finished(m, g);
+    }
+  }
+
+  void stole(P thief, P victim) {
+    for (Probe probe : attached) {
+      probe.stole(thief, victim);
+    }
+  }
+
+  /** A slow path, so it is called whether or not the switch is armed. */
+  void lostP(M m, P p) {
+    Stack stack = m.stack;
+    if (stack != null) {
+      stack.markStopped();
+    }
+    for (Probe probe : attached) {
+      probe.lostP(m, p);
+    }
+  }
+
+  void gotP(M m) {
+    for (Probe probe : attached) {
+      probe.gotP(m);
+    }
+  }
+
+  /** Stands in for the calling goroutine's {@link LockSupport#park}, and times it. */
+  void park(Stack stack, WaitReason reason) {
+    if (!timingWaits) {
+      LockSupport.park();
+      return;
+    }
+    long began = Clock.now();
+    LockSupport.park();
+    long nanos = Clock.now() - began;
+    stack.waitReason = 0;
+    for (Probe probe : attached) {
+      probe.waited(stack, reason, nanos);
+    }
+  }
+}
