@@ -87,6 +87,13 @@ final class Lookups {
         .asType(MethodType.methodType(int.class, Object.class));
   }
 
+  /** Returns a handle in whose type every class is {@code Object}; a receiver comes first. */
+  MethodHandle erasedMethod(String name, Class<?>... parameters)
+      throws ReflectiveOperationException {
+    MethodHandle method = lookup.unreflect(target.getDeclaredMethod(name, parameters));
+    return method.asType(method.type().erase());
+  }
+
   /** Returns the error for a JDK whose internals are not what gmp expects. */
   static LinkageError unsupported(Throwable cause) {
     return new LinkageError(
