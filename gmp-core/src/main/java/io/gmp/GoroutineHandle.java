@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Log;
+import io.gmp.internal.sched.Simulator;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,7 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   @Override
   public final State state() {
+    Simulator.choicePoint();
     return switch (phase()) {
       case IDLE -> State.IDLE;
       case RUNNABLE -> State.RUNNABLE;

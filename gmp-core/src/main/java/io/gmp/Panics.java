@@ -18,7 +18,7 @@ final class Panics {
   static void report(Goroutine goroutine, Throwable failure) {
     Scheduler scheduler = Go.scheduler();
     PanicHandler handler = scheduler.panicHandler();
-    boolean fatal = PROGRAMS.get() != 0;
+    boolean fatal = PROGRAMS.get() != 0 && !scheduler.engine.isSimulated();
     try {
       if (handler != null) {
         handle(handler, goroutine, failure);

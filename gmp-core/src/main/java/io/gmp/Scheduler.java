@@ -44,6 +44,13 @@ public final class Scheduler implements AutoCloseable {
     engine.start();
   }
 
+  /** For a simulation, which runs the engine itself. */
+  Scheduler(Config config, PanicHandler panicHandler) {
+    this.panicHandler = panicHandler;
+    propagator = null;
+    engine = new Engine(config, this);
+  }
+
   /** {@return a builder with the default settings} */
   public static Builder builder() {
     return new Builder();
@@ -262,6 +269,9 @@ public final class Scheduler implements AutoCloseable {
   private void refuseSpawns() {
     if (DefaultScheduler.is(this)) {
       throw new IllegalStateException("the default scheduler cannot be closed");
+    }
+    if (engine.isSimulated()) {
+      throw new IllegalStateException("a simulation's scheduler cannot be closed");
     }
     if (Engine.current() == engine) {
       throw new IllegalStateException(

@@ -1,9 +1,11 @@
 package io.gmp;
 
 import io.gmp.internal.Access;
+import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Launcher;
+import java.util.function.BiConsumer;
 
 /** This package's side of {@link Access}, which loads it by name. */
 final class SchedulerAccess extends Access {
@@ -14,6 +16,12 @@ final class SchedulerAccess extends Access {
   @Override
   public Engine defaultEngine() {
     return DefaultScheduler.get().engine;
+  }
+
+  @Override
+  public Engine unstartedEngine(Config config, BiConsumer<G, Throwable> onPanic) {
+    PanicHandler handler = (goroutine, failure) -> onPanic.accept((G) goroutine, failure);
+    return new Scheduler(config, handler).engine;
   }
 
   @Override

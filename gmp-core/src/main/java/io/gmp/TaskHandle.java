@@ -9,6 +9,7 @@ import io.gmp.internal.chan.Channel;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Simulator;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Callable;
@@ -128,6 +129,7 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
 
   @Override
   public boolean isDone() {
+    Simulator.choicePoint();
     return isSettled();
   }
 

@@ -2,9 +2,11 @@ package io.gmp.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Launcher;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,9 @@ public abstract class Access {
 
   /** Returns the default scheduler's engine, starting it if need be. */
   public abstract Engine defaultEngine();
+
+  /** Returns the engine of a new {@code Scheduler} that has not been started. */
+  public abstract Engine unstartedEngine(Config config, BiConsumer<G, Throwable> onPanic);
 
   /** Returns the engine of a {@code Scheduler}. */
   public abstract Engine engineOf(AutoCloseable scheduler);

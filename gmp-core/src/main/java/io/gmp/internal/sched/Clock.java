@@ -15,12 +15,19 @@ public final class Clock {
 
   /** Returns the current time. */
   public static long now() {
+    Simulator simulator = Simulator.current();
+    return simulator == null ? realNow() : simulator.now();
+  }
+
+  /** As {@link #now}, but never a simulation's time. */
+  static long realNow() {
     return System.nanoTime() - ORIGIN;
   }
 
   /** Returns the time of day. */
   public static Instant wallTime() {
-    return Instant.now();
+    Simulator simulator = Simulator.current();
+    return simulator == null ? Instant.now() : simulator.wallTime();
   }
 
   /** Returns the time after {@code delay}: now if that is negative, never if it is enormous. */

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A long computation: {@link Retaker}, {@link Preemption}, {@link Fairness}.
  *   <li>Time and I/O: {@link Timers}, {@link Netpoll}, {@link Watcher}.
  *   <li>Diagnostics: {@link Probes} for events, {@link Suspect} for leaks.
+ *   <li>A simulation: {@link Simulator}.
  * </ul>
  */
 public final class Engine {
@@ -50,6 +51,9 @@ public final class Engine {
   /** The Ps in use, by id. {@link Resize} replaces the array and never changes it. */
   volatile P[] procs = new P[0];
 
+  /** Set, before the engine has a thread, if it is simulated. */
+  @Nullable Simulator simulator;
+
   /** Creates an engine with idle Ps and no thread. {@code facade} is its public face. */
   public Engine(Config config, Object facade) {
     this.config = config;
@@ -63,6 +67,9 @@ public final class Engine {
    * @throws LinkageError if this JDK does not behave as the engine assumes
    */
   public void start() {
+    if (Simulator.current() != null) {
+      throw new IllegalStateException("a real scheduler cannot be started inside a simulation");
+    }
     sysmon.start();
     threads.start();
   }
@@ -99,6 +106,11 @@ public final class Engine {
   /** Returns the public object that stands for this engine. */
   public Object facade() {
     return facade;
+  }
+
+  /** Returns whether a {@link Simulator} runs this engine. */
+  public boolean isSimulated() {
+    return simulator != null;
   }
 
   /** Returns the settings. */
@@ -180,7 +192,9 @@ public final class Engine {
   }
 
   private void readyFromOutside(G g) {
-    if (!standby.offer(g)) {
+    if (simulator != null) {
+      simulator.wokenFromOutside(g);
+    } else if (!standby.offer(g)) {
       readyGlobal(g);
     }
   }

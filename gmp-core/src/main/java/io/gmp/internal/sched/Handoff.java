@@ -28,7 +28,7 @@ final class Handoff {
 
   /** Hands off the P of the calling goroutine's M, if it has one. */
   void giveUpP(M m) {
-    if (m.guard.enter() != Guard.LOST) {
+    if (!engine.isSimulated() && m.guard.enter() != Guard.LOST) {
       P p = m.release();
       engine.probes.lostP(m, p);
       handOff(p);

@@ -81,6 +81,10 @@ final class M extends Thread {
 
   @Override
   public void run() {
+    if (engine.simulator != null) {
+      engine.simulator.drive(this);
+      return;
+    }
     try {
       spinning = acceptNextP();
       statPath = BlockedProbe.statPathOfCurrentThread();
@@ -123,7 +127,8 @@ final class M extends Thread {
     return g != null ? g : engine.search.findRunnable(this);
   }
 
-  private void execute(G g) {
+  /** Runs {@code g} until it unmounts. Called with the guard held. */
+  void execute(G g) {
     Stack target = g.stack;
     if (target == null) {
       target = p.stacks.poll();
@@ -189,6 +194,10 @@ final class M extends Thread {
   }
 
   private void requeue(G g, Stack.Requeue where) {
+    if (Simulator.anyYet() && engine.simulator != null) {
+      engine.simulator.requeue(g, where);
+      return;
+    }
     if (where == Stack.Requeue.PREEMPTED) {
       engine.preempted.add(g);
     } else if (where == Stack.Requeue.GLOBAL || guard.isLost()) {

@@ -69,7 +69,7 @@ public final class Offers {
       if (oldest == null) {
         continue;
       }
-      for (long end = Clock.now() + GRACE_NANOS; Clock.now() < end; ) {
+      for (long end = Clock.realNow() + GRACE_NANOS; Clock.realNow() < end; ) {
         Thread.onSpinWait();
       }
       if (oldest.equals(shelf.oldest) && shelf.remove(oldest)) {

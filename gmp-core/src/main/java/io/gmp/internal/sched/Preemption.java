@@ -28,6 +28,10 @@ public final class Preemption {
       return;
     }
     assert !m.guard.isInside() : "a safe point in runtime code";
+    if (m.engine.simulator != null) {
+      m.engine.simulator.safePoint(stack);
+      return;
+    }
     m.preempt = false; // Even if pinned: sysmon asks again, and a loop must not retry each time.
     if (stack.inSyscall) {
       return;

@@ -42,6 +42,9 @@ public final class Resize {
 
   /** Sets the number of Ps, or follows the CPUs for {@link Config#FOLLOW_CPUS}; returns the old. */
   public int set(int count) {
+    if (engine.isSimulated()) {
+      return 1;
+    }
     int before;
     lock.lock();
     try {

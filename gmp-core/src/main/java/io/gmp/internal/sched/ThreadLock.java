@@ -26,6 +26,9 @@ public final class ThreadLock {
     if (stack == null) {
       throw new IllegalStateException("lockOSThread() called outside a goroutine");
     }
+    if (stack.engine.isSimulated()) {
+      return; // There is only one thread, and the others need it too.
+    }
     if (stack.lock == null) {
       stack.lock = new ThreadLock(requireNonNull(M.current()), stack);
       VirtualThreads.pin();

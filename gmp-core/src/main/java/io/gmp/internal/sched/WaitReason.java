@@ -15,6 +15,7 @@ public enum WaitReason {
   WAITGROUP_WAIT("sync.WaitGroup.Wait"),
   COND_WAIT("sync.Cond.Wait"),
   JOIN("join"),
+  SETTLE("Simulation.settle"),
   SHUTDOWN("shutdown");
 
   private final String text;

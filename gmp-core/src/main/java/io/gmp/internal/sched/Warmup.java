@@ -18,6 +18,7 @@ final class Warmup implements Runnable {
       Park.class,
       Park.Alarm.class,
       Preemption.class,
+      Simulator.class,
       Stack.class,
       Stack.Requeue.class,
       Syscall.class,

@@ -26,6 +26,9 @@ final class WovenSwitch {
   /** Orders the changes. A goroutine never takes it, since sysmon does. */
   private static final SpinLock CHANGING = new SpinLock();
 
+  /** How many simulations need the switch on. Under {@link #CHANGING}. */
+  private static int holds;
+
   private static final class Holder {
     static final MethodHandle OFF = MethodHandles.empty(MethodType.methodType(void.class));
     static final MethodHandle ON = findPoll();
@@ -47,10 +50,10 @@ final class WovenSwitch {
     return Holder.SITE;
   }
 
-  /** Sysmon only. */
+  /** Not for goroutines. */
   static void turnOn(long now) {
     if (site != null && OFF_AT.getAndSet(now + HOLD_NANOS) == NEVER) {
-      apply();
+      apply(0);
     }
   }
 
@@ -58,15 +61,26 @@ final class WovenSwitch {
   static long turnOffIfDue(long now) {
     long offAt = OFF_AT.get();
     if (offAt <= now && OFF_AT.compareAndSet(offAt, NEVER)) {
-      apply();
+      apply(0);
     }
     return OFF_AT.get();
   }
 
-  private static void apply() {
+  /** A simulation's M. Keeps the switch on, even for code not yet linked, until released. */
+  static void hold() {
+    apply(1);
+  }
+
+  static void release() {
+    turnOn(Clock.realNow()); // The next simulation is seldom far behind.
+    apply(-1);
+  }
+
+  private static void apply(int moreHolds) {
     CHANGING.lock();
     try {
-      Holder.SITE.setTarget(OFF_AT.get() == NEVER ? Holder.OFF : Holder.ON);
+      holds += moreHolds;
+      Holder.SITE.setTarget(holds == 0 && OFF_AT.get() == NEVER ? Holder.OFF : Holder.ON);
       MutableCallSite.syncAll(new MutableCallSite[] {Holder.SITE});
     } finally {
       CHANGING.unlock();

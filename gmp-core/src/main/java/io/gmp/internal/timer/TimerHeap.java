@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.SpinLock;
 import java.util.Arrays;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,6 +97,28 @@ public final class TimerHeap extends SpinLock {
     } finally {
       unlock();
     }
+  }
+
+  /** Fires one of the timers that are due at {@code now}, if there is one. It may be any. */
+  public void fireAnyDue(long now, RandomGenerator random) {
+    Timer timer;
+    lock();
+    try {
+      if (size == 0 || times[0] > now) {
+        return;
+      }
+      // The ancestors of a timer that is due are due too.
+      int index = random.nextInt(size);
+      while (times[index] > now) {
+        index = parent(index);
+      }
+      timer = timerAt(index);
+      removeAt(index);
+      timer.heap = null;
+    } finally {
+      unlock();
+    }
+    timer.fire(now);
   }
 
   /** Refuses new timers from now on. */
