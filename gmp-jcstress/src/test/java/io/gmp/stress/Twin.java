@@ -70,6 +70,9 @@ record Twin(String name, String text) {
 
   /** The jcstress tests that {@link #test} names: none if it is a Lincheck test. */
   List<String> jcstressTests() throws IOException {
+    if (header("test").contains("LincheckTest")) {
+      return List.of();
+    }
     String prefix = test() + ".";
     return TestList.tests().stream().filter(t -> (t + ".").startsWith(prefix)).sorted().toList();
   }
