@@ -30,8 +30,9 @@ public final class ChildProgram implements AutoCloseable {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-ea", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
-    command.addAll(List.of(flags));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of(flags)); // Last, so that they can override the others.
+    command.add(main.getName());
     ProcessBuilder builder = new ProcessBuilder(command);
     builder
         .environment()
@@ -61,6 +62,24 @@ public final class ChildProgram implements AutoCloseable {
   /** Sends a line to the program's standard input. */
   public void type(String line) throws IOException {
     process.outputWriter().append(line).append('\n').flush();
+  }
+
+  /** Stops the whole process for that long, as a debugger or a frozen container does. */
+  public void pause(long millis) throws IOException, InterruptedException {
+    signal("STOP");
+    try {
+      Thread.sleep(millis);
+    } finally {
+      signal("CONT");
+    }
+  }
+
+  private void signal(String name) throws IOException, InterruptedException {
+    if (process.isAlive()) {
+      int status =
+          new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor();
+      assertTrue(status == 0 || !process.isAlive(), "could not send SIG" + name);
+    }
   }
 
   public Result finish() {

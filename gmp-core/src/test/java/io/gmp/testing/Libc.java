@@ -20,8 +20,19 @@ public final class Libc {
       link("sem_wait", FunctionDescriptor.of(JAVA_INT, ADDRESS));
   private static final MethodHandle SEM_POST =
       link("sem_post", FunctionDescriptor.of(JAVA_INT, ADDRESS));
+  private static final MethodHandle USLEEP =
+      link("usleep", FunctionDescriptor.of(JAVA_INT, JAVA_INT));
 
   private Libc() {}
+
+  /** Blocks in native code for about that long. */
+  public static void sleepMicros(int micros) {
+    try {
+      int _ = (int) USLEEP.invokeExact(micros);
+    } catch (Throwable t) {
+      throw new AssertionError(t);
+    }
+  }
 
   /** Returns the id of the OS thread under the caller. */
   public static int gettid() {

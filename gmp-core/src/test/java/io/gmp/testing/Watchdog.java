@@ -14,6 +14,9 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * the JVM if that does not help. JUnit finds it by itself, for every test.
  */
 public final class Watchdog implements BeforeEachCallback, AfterEachCallback {
+  /** The tag of a test that may run for long, and notices a hang by itself. */
+  public static final String EXEMPT = "watches-itself";
+
   private static final long LIMIT_SECONDS = Long.getLong("watchdog.seconds", 60);
   private static final long GRACE_SECONDS = 10;
   private static final ExtensionContext.Namespace NAMESPACE =
@@ -26,6 +29,9 @@ public final class Watchdog implements BeforeEachCallback, AfterEachCallback {
 
   @Override
   public void beforeEach(ExtensionContext context) {
+    if (context.getTags().contains(EXEMPT)) {
+      return;
+    }
     Thread test = Thread.currentThread();
     Runnable bark =
         () -> {
@@ -45,6 +51,9 @@ public final class Watchdog implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void afterEach(ExtensionContext context) {
     Alarms alarms = context.getStore(NAMESPACE).remove(Alarms.class, Alarms.class);
+    if (alarms == null) {
+      return;
+    }
     alarms.bite().cancel(false);
     if (!alarms.bark().cancel(false)) {
       Thread.interrupted();

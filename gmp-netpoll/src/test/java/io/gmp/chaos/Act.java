@@ -1,0 +1,38 @@
+package io.gmp.chaos;
+
+import java.util.SplittableRandom;
+
+/** Everything that a round can do. Each act checks its own outcome. */
+@SuppressWarnings("ImmutableEnumChecker")
+enum Act {
+  TREE(Spawns::tree),
+  BURSTS(Spawns::bursts),
+  CANCELS(Spawns::cancels),
+  PANICS(Spawns::panics),
+  PARALLEL(Spawns::parallel),
+  CLOSE(Spawns::close),
+  PING_PONG(Channels::pingPong),
+  CROWD(Channels::crowd),
+  MUTEX(Locks::mutex),
+  READERS_AND_WRITERS(Locks::readersAndWriters),
+  SEMAPHORE(Locks::semaphore),
+  TURNS(Locks::turns),
+  TIMERS(Clocks::timers),
+  CONTEXTS(Clocks::contexts),
+  HOGS(Stalls::hogs),
+  BLOCKED(Stalls::blocked),
+  LOCKED(Stalls::locked),
+  RESIZES(Stalls::resizes),
+  ECHO(Sockets::echo),
+  HANG_UP(Sockets::hangUp);
+
+  interface Script {
+    void play(Round round, SplittableRandom random) throws Exception;
+  }
+
+  final Script script;
+
+  Act(Script script) {
+    this.script = script;
+  }
+}

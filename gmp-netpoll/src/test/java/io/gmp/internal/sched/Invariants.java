@@ -1,0 +1,43 @@
+package io.gmp.internal.sched;
+
+import io.gmp.chaos.Chaos;
+
+/** What the chaos test checks inside the engine. The rewritten classes call the first three. */
+public final class Invariants {
+  private Invariants() {}
+
+  /** An M is about to acquire {@code p}, which nobody else may have. */
+  public static void acquiring(Object p) {
+    M holder = ((P) p).m;
+    if (holder != null || !M.current().guard.isLost()) {
+      Chaos.fail(new AssertionError(M.current() + " acquires a P held by " + holder));
+    }
+  }
+
+  /** The caller is about to do what only the owner of {@code p} may. */
+  public static void using(Object p) {
+    M m = M.current();
+    M holder = ((P) p).m;
+    if (m == null || !m.equals(holder) || !m.guard.isInside()) {
+      Chaos.fail(new AssertionError(m + " uses a P held by " + holder));
+    }
+  }
+
+  /** The caller leaves the runtime: on the M where it entered, and still with its P. */
+  public static void leaving(Object guard) {
+    M m = M.current();
+    if (m == null || !m.guard.equals(guard)) {
+      Chaos.fail(new AssertionError("a guard was held across an unmount, and is left on " + m));
+    } else if (m.guard.isInside()) {
+      using(m.p);
+    }
+  }
+
+  /** Returns whether every P is listed as idle, with no spinner counted and nothing left to do. */
+  public static boolean isAtRest(Engine engine) {
+    return engine.shutdown.liveGoroutines() == 0
+        && engine.idle.procs() == engine.maxProcs()
+        && engine.idle.spinners() == 0
+        && !engine.hasQueuedWork();
+  }
+}
