@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.internal.chan.Channel;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Simulator;
 import java.time.Duration;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
     if (channel.send(element, NEVER) == Channel.Outcome.CLOSED) {
       throw ClosedChanException.onSend();
     }
+    Simulator.choicePoint();
   }
 
   @Override
@@ -100,6 +102,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
   }
 
   private static Sent sent(Channel.Outcome outcome) {
+    Simulator.choicePoint();
     return switch (outcome) {
       case SENT -> Sent.OK;
       case FULL -> Sent.FULL;
@@ -111,7 +114,9 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
   @SuppressWarnings("unchecked") // With no deadline, only what was sent comes back.
   public @Nullable T receive() throws InterruptedException {
     beforeWaiting();
-    return (T) channel.receive(NEVER);
+    T element = (T) channel.receive(NEVER);
+    Simulator.choicePoint();
+    return element;
   }
 
   @Override
@@ -129,6 +134,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
 
   @SuppressWarnings({"unchecked", "ReferenceEquality"})
   private Received<T> received(@Nullable Object result) {
+    Simulator.choicePoint();
     if (result == null) {
       return (Received<T>) CLOSED;
     }
@@ -142,6 +148,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
 
   @Override
   public void close() {
+    Simulator.choicePoint();
     if (!channel.close()) {
       throw ClosedChanException.onClose();
     }

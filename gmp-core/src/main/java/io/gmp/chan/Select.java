@@ -7,6 +7,7 @@ import io.gmp.internal.chan.Arm;
 import io.gmp.internal.chan.Selector;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Simulator;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -109,6 +110,7 @@ public final class Select {
   }
 
   private @Nullable Case chosen(int index) {
+    Simulator.choicePoint();
     if (index == Selector.NONE) {
       return null;
     }

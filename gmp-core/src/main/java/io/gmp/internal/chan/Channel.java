@@ -76,7 +76,10 @@ public class Channel<T> extends SpinLock {
    */
   protected void refresh() {}
 
-  /** Tells a channel that is fed by the clock that a waiter has queued. No lock is held. */
+  /**
+   * Tells a channel that is fed by the clock that a waiter has queued. No lock is held, but the
+   * caller's {@code Waiter} is taken, so this must not make a gmp wait. A failure ends the wait.
+   */
   protected void waitBegan() {}
 
   /** Follows each {@link #waitBegan}, once that waiter has left the queue. */
@@ -204,9 +207,9 @@ public class Channel<T> extends SpinLock {
       if (self.waiter.awaitWake(reason, deadline) || !giveUp(self, sends, reason)) {
         return true;
       }
-    } catch (VirtualMachineError noRoomToPark) {
+    } catch (RuntimeException | Error cannotPark) {
       if (giveUp(self, sends, reason)) {
-        throw noRoomToPark;
+        throw cannotPark;
       }
       return true;
     } finally {

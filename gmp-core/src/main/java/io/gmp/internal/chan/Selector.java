@@ -3,13 +3,13 @@ package io.gmp.internal.chan;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.sched.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +50,7 @@ public final class Selector {
   private Arm[] lockOrder = NO_ARMS;
   private int size;
   private int chosen = NONE;
-  private long seed = ThreadLocalRandom.current().nextLong();
+  private long seed = Simulator.newSeed();
 
   /** Set only during a wait, or whoever keeps the select would keep that thread reachable. */
   private @Nullable Waiter owner;
@@ -150,9 +150,9 @@ public final class Selector {
       if (!waiter.awaitWake(announceWait(), deadline)) {
         giveUp(waiter);
       }
-    } catch (VirtualMachineError noRoomToPark) {
+    } catch (RuntimeException | Error cannotPark) {
       if (giveUp(waiter)) {
-        throw noRoomToPark;
+        throw cannotPark;
       }
     } finally {
       leaveQueues(decision);
