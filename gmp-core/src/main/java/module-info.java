@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module io.gmp {
   requires static transitive org.jspecify;
   requires static java.instrument;
+  requires static jdk.httpserver;
   requires static jdk.jfr;
   requires java.management;
   requires jdk.unsupported;
@@ -14,6 +15,7 @@ module io.gmp {
   exports io.gmp;
   exports io.gmp.chan;
   exports io.gmp.context;
+  exports io.gmp.diag;
   exports io.gmp.sync;
   exports io.gmp.time;
   exports io.gmp.internal.weave to

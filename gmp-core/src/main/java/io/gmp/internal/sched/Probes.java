@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Passes an engine's events to the {@link Probe}s of traces and profiles.
@@ -25,6 +26,9 @@ final class Probes {
   private static final SpinLock CHANGING = new SpinLock();
 
   private static int attachedAnywhere;
+
+  /** Made when diagnostics are first asked for. */
+  volatile @Nullable Inspector inspector;
 
   private volatile Probe[] attached = new Probe[0];
   private volatile boolean timingWaits;
@@ -50,6 +54,19 @@ final class Probes {
   static void off() {}
 
   static void on() {}
+
+  /** Returns the inspector, which is {@code candidate} unless there was one already. */
+  Inspector install(Inspector candidate) {
+    CHANGING.lock();
+    try {
+      if (inspector == null) {
+        inspector = candidate;
+      }
+      return inspector;
+    } finally {
+      CHANGING.unlock();
+    }
+  }
 
   /** Starts passing events to {@code probe}. Does nothing once the engine has terminated. */
   void attach(Probe probe) {
@@ -188,6 +205,10 @@ final class Probes {
     if (!timingWaits) {
       LockSupport.park();
       return;
+    }
+    Waiter waiter = stack.waiter;
+    if (waiter != null) {
+      waiter.releasedAt = null;
     }
     long began = Clock.now();
     LockSupport.park();

@@ -1,0 +1,39 @@
+package io.gmp.diag;
+
+import io.gmp.Goroutine;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * One goroutine as it was seen. This keeps nothing of the goroutine's alive, and its {@code
+ * toString()} is the goroutine's paragraph in a dump.
+ */
+public sealed interface GoroutineInfo permits SightedGoroutine {
+  /** {@return the same as {@link Goroutine#id}} */
+  long id();
+
+  /** {@return the name given at the spawn, or the empty string} */
+  String name();
+
+  /** {@return the state, which for a proven leak is {@code WAITING}} */
+  Goroutine.State state();
+
+  /**
+   * {@return what it waits in, or the empty string} Reasons are Go's, such as {@code chan receive}
+   * and {@code sync.Mutex.Lock}, or else {@code join}, {@code synchronized}, {@code Object.wait}
+   * and {@code LockSupport.park}.
+   */
+  String waitReason();
+
+  /** {@return how long it had waited or been without a P, to about 0.2 s; otherwise zero} */
+  Duration waitTime();
+
+  /** {@return the id of the goroutine that spawned it, or 0 if none of this scheduler's did} */
+  long parentId();
+
+  /** {@return the class that its body was written in, or the empty string} */
+  String createdBy();
+
+  /** {@return its frames without the scheduler's, innermost first; empty if it has not started} */
+  List<StackTraceElement> stackTrace();
+}

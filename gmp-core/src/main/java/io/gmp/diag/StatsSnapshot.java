@@ -1,0 +1,192 @@
+package io.gmp.diag;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.Goroutine;
+import io.gmp.internal.sched.Durations;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Gauges;
+import io.gmp.internal.sched.Inspector;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The public face of an engine's gauges. */
+final class StatsSnapshot implements Stats {
+  private final Inspector inspector;
+  private final Gauges gauges;
+  private final long leaked;
+  private final long[] runnableTimes;
+  private volatile @Nullable Map<G.Phase, Integer> started;
+
+  StatsSnapshot(Inspector inspector) {
+    this.inspector = inspector;
+    gauges = inspector.gauges();
+    leaked = inspector.leaks().total();
+    runnableTimes = inspector.runnableTimes().counts();
+  }
+
+  @Override
+  public int maxProcs() {
+    return gauges.procs().size();
+  }
+
+  @Override
+  public int idleProcs() {
+    return gauges.idleProcs();
+  }
+
+  @Override
+  public int threads() {
+    return gauges.threads();
+  }
+
+  @Override
+  public int spinningThreads() {
+    return gauges.spinningThreads();
+  }
+
+  @Override
+  public int idleThreads() {
+    return gauges.idleThreads();
+  }
+
+  @Override
+  public int goroutines() {
+    return Math.clamp(gauges.goroutines(), 0, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public int goroutines(Goroutine.State state) {
+    return switch (requireNonNull(state, "state")) {
+      case IDLE, DEAD -> 0;
+      case RUNNING -> started(G.Phase.RUNNING);
+      case SYSCALL -> started(G.Phase.SYSCALL);
+      case WAITING -> started(G.Phase.WAITING);
+      case RUNNABLE -> {
+        int others = started(G.Phase.RUNNING) + started(G.Phase.SYSCALL) + started(G.Phase.WAITING);
+        yield Math.max(0, goroutines() - others);
+      }
+    };
+  }
+
+  private int started(G.Phase phase) {
+    Map<G.Phase, Integer> counts = started;
+    if (counts == null) {
+      counts = inspector.countStarted();
+      started = counts;
+    }
+    return counts.getOrDefault(phase, 0);
+  }
+
+  @Override
+  public int runnable() {
+    return globalQueue() + procs().stream().mapToInt(Proc::runnable).sum();
+  }
+
+  @Override
+  public int globalQueue() {
+    return gauges.sharedQueue();
+  }
+
+  @Override
+  public long spawns() {
+    return gauges.spawns();
+  }
+
+  @Override
+  public long steals() {
+    return gauges.steals();
+  }
+
+  @Override
+  public long handOffs() {
+    return gauges.handOffs();
+  }
+
+  @Override
+  public long preemptions() {
+    return gauges.preemptions();
+  }
+
+  @Override
+  public long leaked() {
+    return leaked;
+  }
+
+  @Override
+  public List<Proc> procs() {
+    return gauges.procs().stream().<Proc>map(ProcSnapshot::new).toList();
+  }
+
+  @Override
+  public Histogram runnableTime() {
+    NavigableMap<Duration, Long> buckets = new TreeMap<>();
+    for (int i = 0; i < runnableTimes.length; i++) {
+      if (runnableTimes[i] != 0) {
+        buckets.put(Duration.ofNanos(Durations.upperBound(i)), runnableTimes[i]);
+      }
+    }
+    return new HistogramSnapshot(Collections.unmodifiableNavigableMap(buckets));
+  }
+
+  @Override
+  public String toString() {
+    return ("Stats[maxProcs=" + maxProcs() + ", idleProcs=" + idleProcs())
+        + (", threads=" + threads() + ", goroutines=" + goroutines() + ", runnable=" + runnable())
+        + (", spawns=" + spawns() + ", steals=" + steals() + ", handOffs=" + handOffs())
+        + (", preemptions=" + preemptions() + ", leaked=" + leaked + "]");
+  }
+
+  record ProcSnapshot(
+      int id,
+      boolean idle,
+      long running,
+      int runnable,
+      int timers,
+      long spawns,
+      long steals,
+      long handOffs,
+      long preemptions)
+      implements Proc {
+    ProcSnapshot(Gauges.Proc proc) {
+      this(
+          proc.id(),
+          proc.thread() == Gauges.NONE,
+          Math.max(proc.goroutine(), 0),
+          proc.ring() + (proc.hasNext() ? 1 : 0),
+          proc.timers(),
+          proc.spawns(),
+          proc.steals(),
+          proc.handOffs(),
+          proc.preemptions());
+    }
+  }
+
+  record HistogramSnapshot(NavigableMap<Duration, Long> buckets) implements Histogram {
+    @Override
+    public long count() {
+      return buckets.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    @Override
+    public Duration percentile(double percent) {
+      if (!(percent >= 0 && percent <= 100)) {
+        throw new IllegalArgumentException("percent must be from 0 to 100: " + percent);
+      }
+      double wanted = count() * percent / 100;
+      long seen = 0;
+      for (Map.Entry<Duration, Long> bucket : buckets.entrySet()) {
+        seen += bucket.getValue();
+        if (seen >= wanted) {
+          return bucket.getKey();
+        }
+      }
+      return Duration.ZERO;
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package io.gmp.internal.sched;
+
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/** A histogram of nanoseconds, with four buckets for each power of two. Adding never waits. */
+public final class Durations {
+  private static final int FRACTION_BITS = 2;
+  private static final int PER_OCTAVE = 1 << FRACTION_BITS;
+
+  private final AtomicLongArray counts = new AtomicLongArray(bucketOf(Long.MAX_VALUE) + 1);
+
+  Durations() {}
+
+  void add(long nanos) {
+    counts.incrementAndGet(bucketOf(Math.max(nanos, 0)));
+  }
+
+  /** Returns a copy of the counts, by bucket. */
+  public long[] counts() {
+    long[] copy = new long[counts.length()];
+    for (int i = 0; i < copy.length; i++) {
+      copy[i] = counts.get(i);
+    }
+    return copy;
+  }
+
+  static int bucketOf(long nanos) {
+    int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(nanos) - FRACTION_BITS - 1);
+    return shift * PER_OCTAVE + (int) (nanos >> shift);
+  }
+
+  /** Returns the most nanoseconds that fall in {@code bucket}. */
+  public static long upperBound(int bucket) {
+    int shift = Math.max(0, bucket / PER_OCTAVE - 1);
+    return ((bucket - (long) shift * PER_OCTAVE + 1) << shift) - 1;
+  }
+}

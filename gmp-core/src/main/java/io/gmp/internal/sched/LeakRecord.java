@@ -1,0 +1,56 @@
+package io.gmp.internal.sched;
+
+import io.gmp.internal.sched.Sighting.Likeness;
+import io.gmp.internal.sched.Sighting.Mark;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What is left of an engine's proven leaks. Immutable, and bounded: past the limits goroutines are
+ * only counted by their stack, and then stacks only by their wait reason.
+ *
+ * @param listed the earliest leaks, and the first of each group
+ * @param unlisted how many more each group has; it has a key for every group
+ */
+public record LeakRecord(List<Sighting> listed, Map<Likeness, Long> unlisted, long total) {
+  /** How many goroutines are listed, apart from the first of each later group. */
+  public static final int MAX_LISTED = 100_000;
+
+  /** How many different stacks are kept. */
+  public static final int MAX_GROUPS = 1_000;
+
+  /** The record of an engine with no proven leak. */
+  public static final LeakRecord EMPTY = new LeakRecord(List.of(), Map.of(), 0);
+
+  /** Returns this record with {@code leaks} added. */
+  public LeakRecord plus(List<Sighting> leaks) {
+    List<Sighting> list = new ArrayList<>(listed);
+    Map<Likeness, Long> counts = new HashMap<>(unlisted);
+    Map<Likeness, Likeness> groups = new HashMap<>(); // So that each stack is kept once.
+    unlisted.keySet().forEach(group -> groups.put(group, group));
+    for (Sighting leak : leaks) {
+      Likeness like = leak.likeness();
+      if (groups.size() >= MAX_GROUPS && !groups.containsKey(like)) {
+        like = frameless(like);
+      }
+      Likeness known = groups.putIfAbsent(like, like);
+      Likeness group = known == null ? like : known;
+      boolean room = known == null || list.size() < MAX_LISTED;
+      counts.merge(group, room ? 0L : 1L, Long::sum);
+      if (room) {
+        list.add(new Sighting(leak.id(), leak.parentId(), leak.name(), leak.stoppedAt(), group));
+      }
+    }
+    return new LeakRecord(
+        Collections.unmodifiableList(list), Map.copyOf(counts), total + leaks.size());
+  }
+
+  private static Likeness frameless(Likeness like) {
+    Set<Mark> marks = Set.of(Mark.LEAKED, Mark.FRAMES_NOT_READ);
+    return new Likeness(like.phase(), like.waitReason(), marks, "", List.of());
+  }
+}
