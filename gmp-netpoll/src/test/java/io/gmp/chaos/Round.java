@@ -6,8 +6,7 @@ import io.gmp.Go;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.internal.sched.Config;
-import io.gmp.internal.sched.Invariants;
-import io.gmp.testing.Await;
+import io.gmp.internal.sched.Rest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,12 +82,12 @@ final class Round {
     }
     cast.join();
     if (random.nextBoolean()) {
-      Await.until(() -> Invariants.isAtRest(Schedulers.engine(scheduler)));
+      Rest.await(scheduler);
     }
     if (!scheduler.equals(LASTING)) {
       assertTrue(scheduler.close(Duration.ofDays(1)));
     }
-    Await.until(() -> Invariants.isAtRest(Schedulers.engine(LASTING)));
+    Rest.await(LASTING);
   }
 
   @Override

@@ -2,7 +2,7 @@ package io.gmp.internal.sched;
 
 import io.gmp.chaos.Chaos;
 
-/** What the chaos test checks inside the engine. The rewritten classes call the first three. */
+/** What the chaos test checks inside the engine. The rewritten classes call it. */
 public final class Invariants {
   private Invariants() {}
 
@@ -31,13 +31,5 @@ public final class Invariants {
     } else if (m.guard.isInside()) {
       using(m.p);
     }
-  }
-
-  /** Returns whether every P is listed as idle, with no spinner counted and nothing left to do. */
-  public static boolean isAtRest(Engine engine) {
-    return engine.shutdown.liveGoroutines() == 0
-        && engine.idle.procs() == engine.maxProcs()
-        && engine.idle.spinners() == 0
-        && !engine.hasQueuedWork();
   }
 }
