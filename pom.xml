@@ -11,10 +11,12 @@
 
   <name>gmp</name>
   <description>Go's G/M/P scheduler for the JVM, as an embeddable library.</description>
+  <inceptionYear>2026</inceptionYear>
   <licenses>
     <license>
       <name>Apache-2.0</name>
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+      <distribution>repo</distribution>
     </license>
   </licenses>
 
@@ -33,6 +35,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <!-- Later versions cannot read a release-25 module-info while Maven itself runs on JDK 17. -->
     <jar-plugin.version>3.1.1</jar-plugin.version>
+    <!-- Nor can the Javadoc plugin. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
 
     <xlint>all</xlint>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
@@ -157,7 +161,8 @@
               <configuration>
                 <useModulePath>false</useModulePath>
                 <compilerArgs combine.children="append">
-                  <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                  <!-- Tests pass nulls, and hold locks across steps, on purpose. -->
+                  <arg>${errorprone} -Xep:LockNotBeforeTry:OFF -Xep:NullAway:OFF -XepOpt:NullAway:OnlyNullMarked=true</arg>
                 </compilerArgs>
               </configuration>
             </execution>
@@ -205,6 +210,7 @@
       </activation>
       <properties>
         <jar-plugin.version>3.5.1</jar-plugin.version>
+        <maven.javadoc.skip>false</maven.javadoc.skip>
       </properties>
       <build>
         <plugins>
@@ -227,6 +233,61 @@
               <execution>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- The modules that users depend on are those with a descriptor. -->
+      <id>published</id>
+      <activation>
+        <file>
+          <exists>src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <properties>
+        <!-- "exports" asks to require JSpecify transitively, which would make every user's module need it. -->
+        <xlint>all,-exports</xlint>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <id>sources</id>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <doclint>all</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <quiet>true</quiet>
+              <locale>en</locale>
+              <bottom>Licensed under the Apache License, Version 2.0.</bottom>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalOptions>--no-fonts</additionalOptions>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <id>javadoc</id>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

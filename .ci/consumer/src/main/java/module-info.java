@@ -1,0 +1,4 @@
+module com.example.consumer {
+  requires io.gmp;
+  requires io.gmp.net;
+}
