@@ -72,7 +72,7 @@ class UnsupportedJdkTest {
 
   @Test
   void aMissingMethodThatOnlyAMountedThreadUses() throws Exception {
-    assertEveryUseExplains("size", patch("java/lang/ThreadLocal$ThreadLocalMap", without("size")));
+    assertEveryUseExplains("popAll", patch("jdk/internal/vm/StackableScope", without("popAll")));
   }
 
   @Test

@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Constructor;
 
 /**
@@ -60,31 +61,9 @@ final class Lookups {
         .asType(MethodType.methodType(Thread.class, parameters));
   }
 
-  /** Returns a {@code (Thread)as} handle. */
-  MethodHandle getter(String name, Class<?> type, Class<?> as) throws ReflectiveOperationException {
-    return lookup.findGetter(target, name, type).asType(MethodType.methodType(as, Thread.class));
-  }
-
-  /** Returns a {@code (Thread, Object)void} handle. */
-  MethodHandle setter(String name, Class<?> type) throws ReflectiveOperationException {
-    return lookup
-        .findSetter(target, name, type)
-        .asType(MethodType.methodType(void.class, Thread.class, Object.class));
-  }
-
-  /** Returns a {@code (Thread, int, int)boolean} handle. */
-  MethodHandle compareAndSetter(String name) throws ReflectiveOperationException {
-    MethodType type = MethodType.methodType(boolean.class, int.class, int.class);
-    return lookup
-        .findVirtual(target, name, type)
-        .asType(type.insertParameterTypes(0, Thread.class));
-  }
-
-  /** Returns an {@code (Object)int} handle. */
-  MethodHandle intMethod(String name) throws ReflectiveOperationException {
-    return lookup
-        .findVirtual(target, name, MethodType.methodType(int.class))
-        .asType(MethodType.methodType(int.class, Object.class));
+  /** Unlike a method handle, this one makes the JVM generate no class at start-up. */
+  VarHandle field(String name, Class<?> type) throws ReflectiveOperationException {
+    return lookup.findVarHandle(target, name, type);
   }
 
   /** Returns a handle in whose type every class is {@code Object}; a receiver comes first. */

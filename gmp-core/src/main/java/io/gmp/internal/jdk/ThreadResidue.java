@@ -1,17 +1,16 @@
 package io.gmp.internal.jdk;
 
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 
 /** What one body can leave on its virtual thread, and how to remove it before the next. */
 public final class ThreadResidue {
-  private static final MethodHandle LOCALS;
-  private static final MethodHandle SET_LOCALS;
-  private static final MethodHandle INHERITABLE_LOCALS;
-  private static final MethodHandle SET_INHERITABLE_LOCALS;
-  private static final MethodHandle LOCALS_SIZE;
-  private static final MethodHandle HANDLER;
-  private static final MethodHandle OPEN_SCOPE;
+  private static final VarHandle LOCALS;
+  private static final VarHandle INHERITABLE_LOCALS;
+  private static final VarHandle LOCALS_SIZE;
+  private static final VarHandle HANDLER;
+  private static final VarHandle OPEN_SCOPE;
   private static final MethodHandle CLOSE_SCOPES;
 
   static {
@@ -20,15 +19,11 @@ public final class ThreadResidue {
       String scopeName = "jdk.internal.vm.StackableScope";
       Class<?> map = Lookups.type(mapName);
       Lookups thread = Lookups.in("java.lang.Thread");
-      LOCALS = thread.getter("threadLocals", map, Object.class);
-      SET_LOCALS = thread.setter("threadLocals", map);
-      INHERITABLE_LOCALS = thread.getter("inheritableThreadLocals", map, Object.class);
-      SET_INHERITABLE_LOCALS = thread.setter("inheritableThreadLocals", map);
-      LOCALS_SIZE = Lookups.in(mapName).intMethod("size");
-      HANDLER =
-          thread.getter(
-              "uncaughtExceptionHandler", Thread.UncaughtExceptionHandler.class, Object.class);
-      OPEN_SCOPE = thread.getter("headStackableScopes", Lookups.type(scopeName), Object.class);
+      LOCALS = thread.field("threadLocals", map);
+      INHERITABLE_LOCALS = thread.field("inheritableThreadLocals", map);
+      LOCALS_SIZE = Lookups.in(mapName).field("size", int.class);
+      HANDLER = thread.field("uncaughtExceptionHandler", Thread.UncaughtExceptionHandler.class);
+      OPEN_SCOPE = thread.field("headStackableScopes", Lookups.type(scopeName));
       CLOSE_SCOPES = Lookups.in(scopeName).staticMethod("popAll", void.class);
     } catch (ReflectiveOperationException | RuntimeException e) {
       throw Lookups.unsupported(e);
@@ -39,12 +34,8 @@ public final class ThreadResidue {
 
   /** Returns whether a thread created by {@code thread} would inherit any thread local. */
   public static boolean hasInheritableLocals(Thread thread) {
-    try {
-      Object map = (Object) INHERITABLE_LOCALS.invokeExact(thread);
-      return map != null && (int) LOCALS_SIZE.invokeExact(map) > 0;
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
+    Object map = (Object) INHERITABLE_LOCALS.get(thread);
+    return map != null && (int) LOCALS_SIZE.get(map) > 0;
   }
 
   /**
@@ -56,18 +47,18 @@ public final class ThreadResidue {
   public static boolean clear(Thread current) {
     try {
       boolean reusable = true;
-      if ((Object) OPEN_SCOPE.invokeExact(current) != null) {
+      if ((Object) OPEN_SCOPE.get(current) != null) {
         // Closing can block, so it cannot wait for the thread's exit, when no goroutine is left.
         CLOSE_SCOPES.invokeExact();
         reusable = false;
       }
-      if ((Object) LOCALS.invokeExact(current) != null) {
-        SET_LOCALS.invokeExact(current, (Object) null);
+      if ((Object) LOCALS.get(current) != null) {
+        LOCALS.set(current, (Object) null);
       }
-      if ((Object) INHERITABLE_LOCALS.invokeExact(current) != null) {
-        SET_INHERITABLE_LOCALS.invokeExact(current, (Object) null);
+      if ((Object) INHERITABLE_LOCALS.get(current) != null) {
+        INHERITABLE_LOCALS.set(current, (Object) null);
       }
-      if ((Object) HANDLER.invokeExact(current) != null) {
+      if ((Object) HANDLER.get(current) != null) {
         current.setUncaughtExceptionHandler(null);
       }
       if (LockSupport.getBlocker(current) != null) {

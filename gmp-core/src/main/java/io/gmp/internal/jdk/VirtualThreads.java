@@ -1,6 +1,7 @@
 package io.gmp.internal.jdk;
 
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +16,9 @@ public final class VirtualThreads {
   private static final MethodHandle CURRENT_CARRIER;
   private static final MethodHandle YIELD_OS_THREAD;
   private static final MethodHandle CREATE;
-  private static final MethodHandle CONTINUATION;
-  private static final MethodHandle CARRIER;
-  private static final MethodHandle STATE;
-  private static final MethodHandle SWAP_STATE;
+  private static final VarHandle CONTINUATION;
+  private static final VarHandle CARRIER;
+  private static final VarHandle STATE;
   private static final MethodHandle DEFAULT_SCHEDULER;
   private static final MethodHandle PIN;
   private static final MethodHandle UNPIN;
@@ -30,10 +30,9 @@ public final class VirtualThreads {
       YIELD_OS_THREAD = thread.staticMethod("yield0", void.class);
       Lookups virtual = Lookups.in("java.lang.VirtualThread");
       CREATE = virtual.threadConstructor(Executor.class, String.class, int.class, Runnable.class);
-      CONTINUATION = virtual.getter("runContinuation", Runnable.class, Runnable.class);
-      CARRIER = virtual.getter("carrierThread", Thread.class, Thread.class);
-      STATE = virtual.getter("state", int.class, int.class);
-      SWAP_STATE = virtual.compareAndSetter("compareAndSetState");
+      CONTINUATION = virtual.field("runContinuation", Runnable.class);
+      CARRIER = virtual.field("carrierThread", Thread.class);
+      STATE = virtual.field("state", int.class);
       DEFAULT_SCHEDULER = virtual.staticMethod("defaultScheduler", Executor.class);
       Lookups continuation = Lookups.in("jdk.internal.vm.Continuation");
       PIN = continuation.staticMethod("pin", void.class);
@@ -75,29 +74,17 @@ public final class VirtualThreads {
 
   /** Returns the one task that the JDK ever submits for {@code thread}. Running it mounts it. */
   public static Runnable continuation(Thread thread) {
-    try {
-      return (Runnable) CONTINUATION.invokeExact(thread);
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
+    return (Runnable) CONTINUATION.get(thread);
   }
 
   /** Returns the platform thread that {@code thread} is mounted on, without taking its lock. */
   public static @Nullable Thread carrier(Thread thread) {
-    try {
-      return (Thread) CARRIER.invokeExact(thread);
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
+    return (Thread) CARRIER.getVolatile(thread);
   }
 
   /** Returns whether {@code thread} last unmounted in {@link Thread#yield}. */
   public static boolean hasYielded(Thread thread) {
-    try {
-      return ((int) STATE.invokeExact(thread) & ~SUSPENDED) == YIELDED;
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
+    return ((int) STATE.getVolatile(thread) & ~SUSPENDED) == YIELDED;
   }
 
   /**
@@ -105,11 +92,7 @@ public final class VirtualThreads {
    * run its {@link #continuation}: the JDK is not told, and submits nothing.
    */
   public static boolean tryUnparkParked(Thread thread) {
-    try {
-      return (boolean) SWAP_STATE.invokeExact(thread, PARKED, UNPARKED);
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
+    return STATE.compareAndSet(thread, PARKED, UNPARKED);
   }
 
   /** Returns the JDK's own scheduler. */

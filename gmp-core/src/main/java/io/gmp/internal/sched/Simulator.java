@@ -1,6 +1,6 @@
 package io.gmp.internal.sched;
 
-import java.lang.invoke.SwitchPoint;
+import io.gmp.internal.concurrent.CompiledFlag;
 import java.time.Instant;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -13,16 +13,14 @@ import org.jspecify.annotations.Nullable;
  * code folds {@link #current} to null and {@link #choicePoint} to nothing.
  */
 public abstract class Simulator {
-  private static final SwitchPoint NONE_YET = new SwitchPoint();
+  private static final CompiledFlag ANY_YET = new CompiledFlag();
 
   Simulator() {
-    if (!anyYet()) {
-      SwitchPoint.invalidateAll(new SwitchPoint[] {NONE_YET});
-    }
+    ANY_YET.set(true);
   }
 
   static boolean anyYet() {
-    return NONE_YET.hasBeenInvalidated();
+    return ANY_YET.isOn();
   }
 
   /** Returns the simulator that the caller runs under, if any. */

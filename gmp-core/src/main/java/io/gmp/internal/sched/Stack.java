@@ -25,6 +25,14 @@ final class Stack extends StackWord implements Executor, Runnable {
     PREEMPTED
   }
 
+  /**
+   * A stack retires after this many bodies, or far fewer loans, since an old one is dearer to use.
+   * Its fields need G1's barrier, and its lowest frames stay as they were at its start: if they
+   * were interpreted, the JVM takes its slow path at every switch.
+   */
+  private static final int MAX_WEAR = 1 << 15;
+
+  private static final char WEAR_OF_A_LOAN = MAX_WEAR / 128;
   private static final int STOPPED_AT_SHIFT = 27;
 
   final Engine engine;
@@ -54,8 +62,8 @@ final class Stack extends StackWord implements Executor, Runnable {
 
   private final boolean mayBeReused;
 
-  /** A stack retires when this wraps: as for {@link P#renewQueue}, a new one is cheaper to use. */
-  private char bodiesRun;
+  /** Counts towards {@link #MAX_WEAR}. */
+  private char wear;
 
   /** The position in {@link StackRegistry}, under its lock. */
   int registryIndex;
@@ -260,7 +268,7 @@ final class Stack extends StackWord implements Executor, Runnable {
         engine.global.inbox().countFinish();
         engine.shutdown.activityEnded();
       }
-      boolean reusable = !current.markDead() && clean && !m.spent && ++bodiesRun != 0;
+      boolean reusable = !current.markDead() && clean && !m.spent && ++wear < MAX_WEAR;
       g = null;
       current.stack = null;
       current.loader = null;
@@ -306,6 +314,7 @@ final class Stack extends StackWord implements Executor, Runnable {
    */
   @SuppressWarnings("ThreadPriorityCheck")
   private void awaitNextLoan() {
+    wear += WEAR_OF_A_LOAN;
     thread.setContextClassLoader(null);
     Thread.yield();
   }

@@ -2,6 +2,7 @@ package io.gmp.internal.sched;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -9,7 +10,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import org.jctools.queues.atomic.MpscAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,9 @@ final class Threads implements Runnable {
   final AtomicInteger lockedAndQueued = new AtomicInteger();
 
   private final Engine engine;
-  private final Queue<P> requests = new MpscAtomicArrayQueue<>(Config.MAX_PROCS);
+
+  /** Under the idle lock. A lock-free queue would add a sixth to the classes loaded at start-up. */
+  private final Queue<P> requests = new ArrayDeque<>(Config.MAX_PROCS);
 
   /** Ms that run or have been requested. */
   private final AtomicInteger count = new AtomicInteger();
@@ -93,7 +95,12 @@ final class Threads implements Runnable {
 
   /** Asks for an M to spin on {@code p}. There is room in the queue for every P. */
   void request(P p) {
-    requests.add(p);
+    engine.idle.lock.lock();
+    try {
+      requests.add(p);
+    } finally {
+      engine.idle.lock.unlock();
+    }
     LockSupport.unpark(thread);
   }
 
@@ -125,13 +132,22 @@ final class Threads implements Runnable {
           tryStart(null);
         }
       }
-      P p = requests.poll();
+      P p = pollRequest();
       if (p != null) {
         tryStart(p);
       } else if (!standbyRequested) {
         Thread.interrupted();
         LockSupport.park(this);
       }
+    }
+  }
+
+  private @Nullable P pollRequest() {
+    engine.idle.lock.lock();
+    try {
+      return requests.poll();
+    } finally {
+      engine.idle.lock.unlock();
     }
   }
 
