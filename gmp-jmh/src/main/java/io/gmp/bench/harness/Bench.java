@@ -1,6 +1,8 @@
 package io.gmp.bench.harness;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -9,6 +11,8 @@ import org.openjdk.jmh.runner.options.CommandLineOptionException;
 
 /** Runs the benchmarks and measurements that a pattern names. See docs/contributing.md. */
 public final class Bench {
+  private static final Path CHART = Path.of("target/benchmarks.svg");
+
   private Bench() {}
 
   public static void main(String[] args) throws Exception {
@@ -33,7 +37,12 @@ public final class Bench {
     }
     List<String> skipped = buildPeers(races);
     if (!options.buildOnly()) {
-      System.exit(runAll(races, skipped) ? 0 : 1);
+      var chart = new Chart();
+      boolean allRan = runAll(races, skipped, chart);
+      Files.createDirectories(CHART.toAbsolutePath().getParent());
+      Files.writeString(CHART, chart.svg("How many times better gmp is. " + platform()));
+      System.out.printf("%nChart: %s%n", CHART.toAbsolutePath());
+      System.exit(allRan ? 0 : 1);
     }
   }
 
@@ -48,18 +57,26 @@ public final class Bench {
     return go.isEmpty() || GoPeer.build() ? List.of() : go;
   }
 
-  private static boolean runAll(List<Race> races, List<String> skipped) {
+  private static String platform() {
+    return "JDK "
+        + Runtime.version()
+        + ", "
+        + Runtime.getRuntime().availableProcessors()
+        + " cores";
+  }
+
+  private static boolean runAll(List<Race> races, List<String> skipped, Chart chart) {
     System.out.printf(
-        "JDK %s, %d cores. A lead above 1 means that gmp is that many times better.%n"
+        "%s. A lead above 1 means that gmp is that many times better.%n"
             + "Errors are 95 %% confidence intervals.%n",
-        Runtime.version(), Runtime.getRuntime().availableProcessors());
+        platform());
     boolean allRan = true;
     for (Race race : races) {
       List<String> available =
           race.contenders().stream().filter(c -> !skipped.contains(c)).toList();
       try {
         if (!available.isEmpty()) {
-          race.run(available);
+          chart.addAll(race.run(available));
         }
       } catch (Exception e) {
         System.err.println(race.name() + " failed:");

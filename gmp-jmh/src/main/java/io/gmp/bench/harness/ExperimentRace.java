@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.stream.Stream;
 import org.openjdk.jmh.util.ListStatistics;
 
@@ -62,7 +63,9 @@ record ExperimentRace(Experiment experiment, List<String> contenders, Options op
   }
 
   @Override
-  public void run(List<String> available) throws IOException, InterruptedException {
+  public SequencedMap<String, Table> run(List<String> available)
+      throws IOException, InterruptedException {
+    var tables = new LinkedHashMap<String, Table>();
     for (int procs : options.procs(experiment.procs())) {
       for (String setting : options.values("setting", experiment.settings())) {
         var table = new Table();
@@ -71,10 +74,13 @@ record ExperimentRace(Experiment experiment, List<String> contenders, Options op
               .forEach((metric, samples) -> table.put(contender, metric, Estimate.of(samples)));
         }
         String suffix = setting.isEmpty() ? "" : ", setting=" + setting;
-        System.out.printf("%n%s, procs=%d%s%n", name(), procs, suffix);
+        String title = name() + ", procs=" + procs + suffix;
+        tables.put(title, table);
+        System.out.printf("%n%s%n", title);
         System.out.print(table.isEmpty() ? "Skipped: nothing was recorded\n" : table);
       }
     }
+    return tables;
   }
 
   private Map<Metric, ListStatistics> measure(String contender, int procs, String setting)

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -54,7 +55,8 @@ record JmhRace(String className, List<String> contenders, Options options) imple
   }
 
   @Override
-  public void run(List<String> available) throws RunnerException {
+  public SequencedMap<String, Table> run(List<String> available) throws RunnerException {
+    var tables = new LinkedHashMap<String, Table>();
     Map<String, Table> atOneP = new HashMap<>();
     for (int procs : options.procs(DEFAULT_PROCS)) {
       Map<String, Table> bySetting = new LinkedHashMap<>();
@@ -63,7 +65,9 @@ record JmhRace(String className, List<String> contenders, Options options) imple
       }
       bySetting.forEach(
           (setting, table) -> {
-            System.out.printf("%n%s, procs=%d%s%n%s", name(), procs, setting, table);
+            String title = name() + ", procs=" + procs + setting;
+            tables.put(title, table);
+            System.out.printf("%n%s%n%s", title, table);
             Table base = atOneP.get(setting);
             if (base != null) {
               System.out.println("Speed-up over 1 P: " + table.leadsOver(base));
@@ -73,6 +77,7 @@ record JmhRace(String className, List<String> contenders, Options options) imple
         atOneP.putAll(bySetting);
       }
     }
+    return tables;
   }
 
   private ChainedOptionsBuilder jmhOptions(List<String> available, int procs) {

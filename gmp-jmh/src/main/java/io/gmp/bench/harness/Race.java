@@ -1,6 +1,7 @@
 package io.gmp.bench.harness;
 
 import java.util.List;
+import java.util.SequencedMap;
 
 /** One piece of work and the contenders that were selected for it. */
 interface Race {
@@ -8,6 +9,8 @@ interface Race {
 
   List<String> contenders();
 
-  /** Runs those of the contenders that can run here, and prints a table for each setting. */
-  void run(List<String> available) throws Exception;
+  /**
+   * Runs those of the contenders that can run here, and prints and returns the tables, by title.
+   */
+  SequencedMap<String, Table> run(List<String> available) throws Exception;
 }

@@ -27,10 +27,11 @@ final class Table {
   record Metric(String name, String unit, Better better) {
     /** How many times better {@code ours} is than {@code theirs}; empty if either is missing. */
     String lead(@Nullable Estimate ours, @Nullable Estimate theirs) {
-      if (ours == null || theirs == null) {
-        return "";
-      }
-      return (better == Better.HIGHER ? ours.over(theirs) : theirs.over(ours)).toString();
+      return ours == null || theirs == null ? "" : ratio(ours, theirs).toString();
+    }
+
+    Estimate ratio(Estimate ours, Estimate theirs) {
+      return better == Better.HIGHER ? ours.over(theirs) : theirs.over(ours);
     }
   }
 
@@ -47,6 +48,20 @@ final class Table {
 
   boolean isEmpty() {
     return results.isEmpty();
+  }
+
+  /** gmp's lead over each peer, in the first metric. */
+  Map<String, Estimate> leads() {
+    var leads = new LinkedHashMap<String, Estimate>();
+    for (String peer : contenders) {
+      Metric metric = results.firstEntry().getKey();
+      Estimate ours = get(metric, SUBJECT);
+      Estimate theirs = get(metric, peer);
+      if (ours != null && theirs != null && !peer.startsWith(SUBJECT)) {
+        leads.put(peer, metric.ratio(ours, theirs));
+      }
+    }
+    return leads;
   }
 
   /** Each contender's lead, in the first metric, over its own result in {@code base}. */

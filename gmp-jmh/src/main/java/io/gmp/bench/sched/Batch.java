@@ -2,6 +2,7 @@ package io.gmp.bench.sched;
 
 import io.gmp.bench.harness.Work;
 import io.gmp.bench.sched.Contender.Latch;
+import java.util.Queue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
@@ -54,6 +55,17 @@ public final class Batch {
     }
     for (int i = tasks.length - 1; i >= 0; i--) {
       tasks[i].join();
+    }
+    return checkedSum();
+  }
+
+  long runThrough(Queue<Runnable> queue) {
+    for (int i = 0; i < results.length; i++) {
+      Runnable task = task(i, null);
+      queue.add(() -> task.run());
+    }
+    for (Runnable task = queue.poll(); task != null; task = queue.poll()) {
+      task.run();
     }
     return checkedSum();
   }

@@ -10,7 +10,7 @@ import org.openjdk.jmh.annotations.Benchmark;
 public abstract class SpawnedBatch extends Work {
   private final int size;
   private final int steps;
-  private final Batch batch;
+  final Batch batch;
 
   SpawnedBatch(int size, int steps) {
     this.size = size;

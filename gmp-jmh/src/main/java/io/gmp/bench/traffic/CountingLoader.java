@@ -1,0 +1,93 @@
+package io.gmp.bench.traffic;
+
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_void;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassTransform;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.CodeTransform;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.FieldInstruction;
+import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Loads a private copy of gmp and of the workloads, which reports each {@link Event}. */
+final class CountingLoader extends ClassLoader {
+  private static final ClassDesc EVENT = ClassDesc.of(Event.class.getName());
+  private static final Set<String> GLOBAL = Set.of("GlobalQueue", "SharedList", "Offers");
+  private static final Set<String> IDLE = Set.of("Idle", "Watcher", "Threads");
+
+  private final Set<Event> found = EnumSet.noneOf(Event.class);
+
+  /** Fails if gmp has changed so that an event is no longer recognised. */
+  void checkAllFound() {
+    if (found.size() != Event.values().length) {
+      throw new IllegalStateException("gmp's code has sites only for " + found);
+    }
+  }
+
+  @Override
+  protected synchronized Class<?> loadClass(String name, boolean resolve)
+      throws ClassNotFoundException {
+    if (!name.startsWith("io.gmp.") || name.equals(Event.class.getName())) {
+      return super.loadClass(name, resolve);
+    }
+    Class<?> loaded = findLoadedClass(name);
+    return loaded != null ? loaded : findClass(name);
+  }
+
+  @Override
+  protected Class<?> findClass(String name) throws ClassNotFoundException {
+    try (InputStream in = getResourceAsStream(name.replace('.', '/') + ".class")) {
+      if (in == null) {
+        throw new ClassNotFoundException(name);
+      }
+      byte[] bytes = count(name.substring(name.lastIndexOf('.') + 1), in.readAllBytes());
+      return defineClass(name, bytes, 0, bytes.length);
+    } catch (IOException e) {
+      throw new ClassNotFoundException(name, e);
+    }
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  private byte[] count(String owner, byte[] original) {
+    CodeTransform counting =
+        (code, element) -> {
+          Event event = classify(owner, element);
+          if (event != null) {
+            found.add(event);
+            code.loadConstant(event.ordinal());
+            code.invokestatic(EVENT, "count", MethodTypeDesc.of(CD_void, CD_int));
+          }
+          code.with(element);
+        };
+    ClassFile files = ClassFile.of();
+    return files.transformClass(
+        files.parse(original), ClassTransform.transformingMethodBodies(counting));
+  }
+
+  private static @Nullable Event classify(String owner, CodeElement element) {
+    if (element instanceof FieldInstruction field && field.opcode() == Opcode.PUTFIELD) {
+      return field.name().equalsString("steals") ? Event.STEAL : null;
+    }
+    if (!(element instanceof InvokeInstruction call)) {
+      return null;
+    }
+    return switch (call.name().stringValue()) {
+      case "lock" ->
+          GLOBAL.contains(owner)
+              ? Event.GLOBAL_LOCK
+              : IDLE.contains(owner) ? Event.IDLE_LOCK : Event.OTHER_LOCK;
+      case "unpark" -> IDLE.contains(owner) ? Event.WAKE_UP : null;
+      case "getAndAdd" -> owner.equals("Idle") || owner.equals("Ledger") ? Event.COUNTER : null;
+      default -> null;
+    };
+  }
+}
