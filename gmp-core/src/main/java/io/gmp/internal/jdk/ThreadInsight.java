@@ -1,6 +1,6 @@
 package io.gmp.internal.jdk;
 
-import java.lang.invoke.MethodHandle;
+import java.lang.invoke.VarHandle;
 import java.util.Set;
 
 /** What diagnostics need from virtual threads. Programs that use none never look it up. */
@@ -12,14 +12,14 @@ public final class ThreadInsight {
   private static final int TIMED_WAIT = 18;
   private static final int SUSPENDED = 1 << 8;
 
-  private static final MethodHandle STATE;
+  private static final VarHandle STATE;
 
   /** The set that keeps every started virtual thread alive, for the sake of thread dumps. */
   private static final Set<Thread> TRACKED;
 
   static {
     try {
-      STATE = Lookups.in("java.lang.VirtualThread").getter("state", int.class, int.class);
+      STATE = Lookups.in("java.lang.VirtualThread").field("state", int.class);
       TRACKED = trackedThreads();
     } catch (Throwable e) {
       throw Lookups.unsupported(e);
@@ -40,11 +40,7 @@ public final class ThreadInsight {
    * Unlike {@link Thread#getState}, this takes no lock that the thread needs in order to unmount.
    */
   private static int state(Thread thread) {
-    try {
-      return (int) STATE.invokeExact(thread) & ~SUSPENDED;
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
+    return (int) STATE.getVolatile(thread) & ~SUSPENDED;
   }
 
   /** Returns whether {@code thread} has parked its carrier because it could not unmount. */
