@@ -27,6 +27,11 @@ public class SpinLock {
     }
   }
 
+  /** Takes the lock if it is free. */
+  public final boolean tryLock() {
+    return HELD.compareAndSet(this, 0, 1);
+  }
+
   private void lockContended() {
     int spins = 0;
     while (held != 0 || !HELD.compareAndSet(this, 0, 1)) {
