@@ -4,7 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("module") // io.gmp.net is compiled later.
 module io.gmp {
-  requires static transitive org.jspecify;
+  requires static org.jspecify;
   requires static java.instrument;
   requires static jdk.httpserver;
   requires static jdk.jfr;

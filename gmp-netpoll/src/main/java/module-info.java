@@ -3,7 +3,7 @@ import org.jspecify.annotations.NullMarked;
 /** Sockets that gmp's scheduler polls itself. Start at {@link io.gmp.net.Net}. */
 @NullMarked
 module io.gmp.net {
-  requires static transitive org.jspecify;
+  requires static org.jspecify;
   requires transitive io.gmp;
   requires org.jctools.core;
 
