@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.net.internal.Descriptor;
 import io.gmp.net.internal.Direction;
+import io.gmp.sync.Mutex;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.ProtocolFamily;
@@ -35,6 +36,9 @@ public final class Listener implements Closeable {
   private final ServerSocketChannel channel;
   private final Descriptor descriptor;
   private final SocketAddress local;
+
+  /** Makes a second close wait for the first, so that it too returns with the address free. */
+  private final Mutex closing = new Mutex();
 
   private Listener(ServerSocketChannel channel, SocketAddress address) throws IOException {
     this.channel = channel;
@@ -94,11 +98,16 @@ public final class Listener implements Closeable {
    */
   @Override
   public void close() throws IOException {
-    if (descriptor.close()) {
-      descriptor.awaitRelease();
-      if (local instanceof UnixDomainSocketAddress unix) {
-        Files.deleteIfExists(unix.getPath());
+    closing.lock();
+    try {
+      if (descriptor.close()) {
+        descriptor.awaitRelease();
+        if (local instanceof UnixDomainSocketAddress unix) {
+          Files.deleteIfExists(unix.getPath());
+        }
       }
+    } finally {
+      closing.unlock();
     }
   }
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.net.internal.Descriptor;
 import io.gmp.net.internal.Direction;
+import io.gmp.sync.Mutex;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -31,6 +32,9 @@ public final class PacketConn implements Closeable {
   private final DatagramChannel channel;
   private final Descriptor descriptor;
   private final SocketAddress local;
+
+  /** Makes a second close wait for the first, so that it too returns with the address free. */
+  private final Mutex closing = new Mutex();
 
   private PacketConn(DatagramChannel channel, SocketAddress address) throws IOException {
     this.channel = channel;
@@ -138,8 +142,13 @@ public final class PacketConn implements Closeable {
    */
   @Override
   public void close() throws IOException {
-    if (descriptor.close()) {
-      descriptor.awaitRelease();
+    closing.lock();
+    try {
+      if (descriptor.close()) {
+        descriptor.awaitRelease();
+      }
+    } finally {
+      closing.unlock();
     }
   }
 

@@ -151,7 +151,36 @@ abstract class Fixture {
   }
 
   static long openDescriptors() {
-    return ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
-        .getOpenFileDescriptorCount();
+    return system().getOpenFileDescriptorCount();
+  }
+
+  static UnixOperatingSystemMXBean system() {
+    return (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+  }
+
+  static List<Thread> schedulerThreads() {
+    List<Thread> threads =
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> thread.getName().matches(".*-(m\\d+|sysmon|starter)"))
+            .toList();
+    assertFalse(threads.isEmpty());
+    return threads;
+  }
+
+  /** Waits for 50 ms in which the schedulers use next to no CPU, as never happens if one spins. */
+  static void awaitIdleThreads() throws InterruptedException {
+    List<Thread> threads = schedulerThreads();
+    long before;
+    do {
+      before = cpuNanos(threads);
+      Thread.sleep(50);
+    } while (cpuNanos(threads) - before > 1_000_000);
+  }
+
+  private static long cpuNanos(List<Thread> threads) {
+    return threads.stream()
+        .mapToLong(
+            thread -> ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.threadId()))
+        .sum();
   }
 }

@@ -35,6 +35,7 @@ class NetTest extends Fixture {
       }
       accept = parked(listener::accept);
       if (i % 2 == 0) {
+        scheduler.spawn(listener::close); // Whichever comes second must wait too.
         listener.close();
       } else {
         scheduler.run(listener::close);

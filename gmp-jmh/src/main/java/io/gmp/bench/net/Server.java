@@ -1,0 +1,36 @@
+package io.gmp.bench.net;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+
+/** The JVM contenders. Each runs in a process of its own, which prints its port. */
+enum Server {
+  GMP,
+  JDK_SOCKETS_IN_GOROUTINES,
+  VIRTUAL_THREADS,
+  NETTY,
+  SELECTOR;
+
+  static final InetSocketAddress ANY_PORT =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+  static final int BACKLOG = 65_535;
+  static final int BUFFER_BYTES = 512;
+
+  static void announce(SocketAddress bound) {
+    System.out.println(((InetSocketAddress) bound).getPort());
+  }
+
+  /** Arguments: {@code SERVER PROTOCOL THREADS}. */
+  static void main(String[] args) throws Exception {
+    Protocol protocol = Protocol.valueOf(args[1]);
+    int threads = Integer.parseInt(args[2]);
+    switch (valueOf(args[0])) {
+      case GMP -> BlockingServer.onNetpoll(protocol);
+      case JDK_SOCKETS_IN_GOROUTINES -> BlockingServer.onJdkSocketsInGoroutines(protocol);
+      case VIRTUAL_THREADS -> BlockingServer.onVirtualThreads(protocol);
+      case NETTY -> NettyServer.run(protocol, threads);
+      case SELECTOR -> SelectorServer.run(protocol);
+    }
+  }
+}
