@@ -54,17 +54,22 @@ final class Forks {
     this.helpers = helpers;
   }
 
-  /** Runs the calling goroutine's outermost fork. */
-  static void invokeOutermost(Body first, Body second) throws InterruptedException {
+  /** Returns the caller's, if it is a goroutine that is inside a fork. */
+  static @Nullable Forks current() {
+    return Engine.goroutineLocal() instanceof Forks forks ? forks : null;
+  }
+
+  /** Begins the calling goroutine's outermost fork, which must end with {@link #close}. */
+  static Forks open() {
     Forks forks =
         new Forks(
             Engine.currentGoroutine() instanceof Half half ? half.helpers() : new AtomicInteger());
     Engine.setGoroutineLocal(forks);
-    try {
-      forks.invoke(first, second);
-    } finally {
-      Engine.setGoroutineLocal(null);
-    }
+    return forks;
+  }
+
+  static void close() {
+    Engine.setGoroutineLocal(null);
   }
 
   void invoke(Body first, Body second) throws InterruptedException {

@@ -48,15 +48,22 @@ public final class Parallel {
     requireNonNull(first, "first");
     requireNonNull(second, "second");
     begin();
-    if (Engine.goroutineLocal() instanceof Forks forks) {
-      forks.invoke(first, second);
-    } else {
-      invokeOutermost(first, second);
+    Forks forks = Forks.current();
+    boolean outermost = forks == null;
+    if (forks == null) {
+      if (Engine.currentGoroutine() == null) {
+        onGoroutine(() -> invoke(first, second));
+        return;
+      }
+      forks = Forks.open();
     }
-  }
-
-  private static void invokeOutermost(Body first, Body second) throws InterruptedException {
-    onGoroutine(() -> Forks.invokeOutermost(first, second));
+    try {
+      forks.invoke(first, second); // From one place, so that the JIT need never allocate first.
+    } finally {
+      if (outermost) {
+        Forks.close();
+      }
+    }
   }
 
   /**
@@ -71,7 +78,7 @@ public final class Parallel {
     requireNonNull(body, "body");
     begin();
     if (from < to) {
-      onGoroutine(new Loop(from, to, body)::runLazily);
+      onGoroutine(() -> new Loop(body).runLazily(from, to));
     }
   }
 
@@ -113,7 +120,7 @@ public final class Parallel {
     }
     Mapping<T, R> mapping = new Mapping<>(input, function);
     begin();
-    new Loop(0, mapping.size(), mapping).runOn(Math.min(workers, mapping.size()));
+    new Loop(mapping).runOn(Math.min(workers, mapping.size()), 0, mapping.size());
     return mapping.results();
   }
 

@@ -202,6 +202,29 @@ class ParallelTest {
   }
 
   @Test
+  void dearTurnsAmongCheapOnesAreSharedOutAgain() throws Exception {
+    for (int round = 0; round < 10; round++) { // Compiled, the cheap turns come in longer runs.
+      int[] runs = new int[20_000];
+      var napping = new AtomicInteger();
+      var crowded = new AtomicBoolean();
+      IntBody body =
+          i -> {
+            runs[i]++;
+            if (i >= 10_000 && i < 10_500 && !crowded.get()) {
+              if (napping.incrementAndGet() == 16) {
+                crowded.set(true);
+              }
+              Go.sleep(Duration.ofMillis(2));
+              napping.decrementAndGet();
+            }
+          };
+      one.run(() -> Parallel.forEach(0, runs.length, body));
+      assertTrue(crowded.get(), "round " + round);
+      assertTrue(Arrays.stream(runs).allMatch(count -> count == 1));
+    }
+  }
+
+  @Test
   void mapRunsExactlyItsWorkersAtOnce() throws Exception {
     var together = new CountDownLatch(10);
     Fn<Integer, Thread> meet =

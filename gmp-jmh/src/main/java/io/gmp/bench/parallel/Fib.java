@@ -1,5 +1,6 @@
 package io.gmp.bench.parallel;
 
+import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Parallel;
 import io.gmp.bench.harness.Work;
@@ -17,6 +18,14 @@ public class Fib extends Work {
     return check(ANSWER, Go.scheduler().call(() -> fib(N)));
   }
 
+  /** Pieces that hold their own results, as a RecursiveTask does: less to allocate. */
+  @Benchmark
+  public long gmpObjects() throws InterruptedException {
+    var root = new FibPiece(N);
+    Go.scheduler().run(root);
+    return check(ANSWER, root.result);
+  }
+
   @Benchmark
   public long forkJoin(PoolState state) throws InterruptedException {
     return check(ANSWER, Pools.call(state, new FibTask(N)::compute));
@@ -29,6 +38,27 @@ public class Fib extends Work {
     int[] parts = new int[2];
     Parallel.invoke(() -> parts[0] = fib(n - 1), () -> parts[1] = fib(n - 2));
     return parts[0] + parts[1];
+  }
+
+  private static final class FibPiece implements Body {
+    private final int n;
+    int result;
+
+    FibPiece(int n) {
+      this.n = n;
+    }
+
+    @Override
+    public void execute() throws InterruptedException {
+      if (n < 2) {
+        result = n;
+        return;
+      }
+      var first = new FibPiece(n - 1);
+      var second = new FibPiece(n - 2);
+      Parallel.invoke(first, second);
+      result = first.result + second.result;
+    }
   }
 
   @SuppressWarnings("serial")

@@ -1,5 +1,6 @@
 package io.gmp.bench.parallel;
 
+import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Parallel;
 import io.gmp.bench.harness.Work;
@@ -33,6 +34,14 @@ public class Queens extends Work {
     return check(SOLUTIONS, Go.scheduler().call(() -> solve(EMPTY)));
   }
 
+  /** Pieces that hold their own results, as a RecursiveTask does: less to allocate. */
+  @Benchmark
+  public long gmpObjects() throws InterruptedException {
+    var root = new SolvePiece(EMPTY);
+    Go.scheduler().run(root);
+    return check(SOLUTIONS, root.result);
+  }
+
   @Benchmark
   public long forkJoin(PoolState state) throws InterruptedException {
     return check(SOLUTIONS, Pools.call(state, new Solve(EMPTY)::compute));
@@ -46,6 +55,27 @@ public class Queens extends Work {
     Parallel.invoke(
         () -> parts[0] = solve(board.takeFirst()), () -> parts[1] = solve(board.skipFirst()));
     return parts[0] + parts[1];
+  }
+
+  private static final class SolvePiece implements Body {
+    private final Board board;
+    int result;
+
+    SolvePiece(Board board) {
+      this.board = board;
+    }
+
+    @Override
+    public void execute() throws InterruptedException {
+      if (board.choices == 0) {
+        result = board.columns == FULL ? 1 : 0;
+        return;
+      }
+      var first = new SolvePiece(board.takeFirst());
+      var second = new SolvePiece(board.skipFirst());
+      Parallel.invoke(first, second);
+      result = first.result + second.result;
+    }
   }
 
   @SuppressWarnings("serial")

@@ -1,5 +1,6 @@
 package io.gmp.bench.parallel;
 
+import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Parallel;
 import io.gmp.bench.harness.Work;
@@ -14,6 +15,14 @@ public class UnbalancedTree extends Work {
   @Benchmark
   public long gmp() throws InterruptedException {
     return check(LEAVES, Go.scheduler().call(() -> count(0, LEAVES)));
+  }
+
+  /** Pieces that hold their own results, as a RecursiveTask does: less to allocate. */
+  @Benchmark
+  public long gmpObjects() throws InterruptedException {
+    var root = new CountPiece(0, LEAVES);
+    Go.scheduler().run(root);
+    return check(LEAVES, root.result);
   }
 
   @Benchmark
@@ -34,6 +43,30 @@ public class UnbalancedTree extends Work {
     int[] parts = new int[2];
     Parallel.invoke(() -> parts[0] = count(from, middle), () -> parts[1] = count(middle, to));
     return parts[0] + parts[1];
+  }
+
+  private static final class CountPiece implements Body {
+    private final int from;
+    private final int to;
+    int result;
+
+    CountPiece(int from, int to) {
+      this.from = from;
+      this.to = to;
+    }
+
+    @Override
+    public void execute() throws InterruptedException {
+      if (to - from == 1) {
+        result = 1;
+        return;
+      }
+      int middle = split(from, to);
+      var first = new CountPiece(from, middle);
+      var second = new CountPiece(middle, to);
+      Parallel.invoke(first, second);
+      result = first.result + second.result;
+    }
   }
 
   @SuppressWarnings("serial")
