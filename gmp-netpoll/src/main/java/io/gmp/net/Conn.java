@@ -19,10 +19,11 @@ import org.jspecify.annotations.Nullable;
  * never interleave. A call can end early in three ways:
  *
  * <ul>
- *   <li>{@link SocketTimeoutException}: its deadline has passed. The connection stays usable.
- *   <li>{@link InterruptedIOException}: the caller is interrupted, and keeps the flag. The
+ *   <li>{@link java.net.SocketTimeoutException}: its deadline has passed. The connection stays
+ *       usable.
+ *   <li>{@link java.io.InterruptedIOException}: the caller is interrupted, and keeps the flag. The
  *       connection stays usable.
- *   <li>{@link ClosedChannelException}: this end was closed.
+ *   <li>{@link java.nio.channels.ClosedChannelException}: this end was closed.
  * </ul>
  *
  * {@snippet :
@@ -44,56 +45,74 @@ public sealed interface Conn extends ByteChannel permits AbstractConn {
 
   /**
    * Writes all of {@code source}. If that ends early, the buffer's position says how far it got, as
-   * does {@link InterruptedIOException#bytesTransferred} after a deadline or an interrupt.
+   * does {@link java.io.InterruptedIOException#bytesTransferred} after a deadline or an interrupt.
    *
    * @return how many bytes were written
    */
   @Override
   int write(ByteBuffer source) throws IOException;
 
-  /** Returns the reading side as an unbuffered stream. Closing it closes the connection. */
+  /** {@return the reading side as an unbuffered stream} Closing it closes the connection. */
   InputStream input();
 
-  /** Returns the writing side as an unbuffered stream. Closing it closes the connection. */
+  /** {@return the writing side as an unbuffered stream} Closing it closes the connection. */
   OutputStream output();
 
   /**
    * Makes reads fail from {@code deadline} on, even if there is data, and even one that is already
-   * waiting. It holds until the next call; null clears it.
+   * waiting. It holds until the next call, whatever is done to the system clock.
+   *
+   * @param deadline the time, or null for none
    */
   void readDeadline(@Nullable Instant deadline);
 
-  /** As {@link #readDeadline}, for writes. */
+  /**
+   * As {@link #readDeadline}, for writes.
+   *
+   * @param deadline the time, or null for none
+   */
   void writeDeadline(@Nullable Instant deadline);
 
-  /** Returns this end's address, even after a close. */
+  /** {@return this end's address, even after a close} */
   SocketAddress localAddress();
 
-  /** Returns the peer's address, even after a close. */
+  /** {@return the peer's address, even after a close} */
   SocketAddress remoteAddress();
 
   /**
-   * Sets a socket option, such as one of {@link java.net.StandardSocketOptions}.
+   * Sets a socket option.
    *
-   * @throws UnsupportedOperationException if this kind of connection does not have it
+   * @param <T> the option's type
+   * @param option one of {@link java.net.StandardSocketOptions}, for example
+   * @param value its new value
+   * @return this
+   * @throws UnsupportedOperationException if this kind of socket does not have it
+   * @throws IOException if the socket is closed, or the OS refuses
    */
   <T> Conn setOption(SocketOption<T> option, T value) throws IOException;
 
   /**
-   * Returns the value of a socket option.
+   * Reads a socket option.
    *
-   * @throws UnsupportedOperationException if this kind of connection does not have it
+   * @param <T> the option's type
+   * @param option one of {@link java.net.StandardSocketOptions}, for example
+   * @return its value
+   * @throws UnsupportedOperationException if this kind of socket does not have it
+   * @throws IOException if the socket is closed, or the OS refuses
    */
   <T> T getOption(SocketOption<T> option) throws IOException;
 
   /**
    * Closes the writing side alone; Go's {@code CloseWrite}. The peer reads what was written and
-   * then the end of the stream. Writes, waiting or later, throw {@link ClosedChannelException}.
+   * then the end of the stream. Writes, waiting or later, throw {@link
+   * java.nio.channels.ClosedChannelException}.
+   *
+   * @throws IOException if the connection is closed or has failed
    */
   void closeWrite() throws IOException;
 
   /**
-   * Returns this connection as a connected {@link Socket}, for libraries that want one, such as
+   * {@return this connection as a connected Socket} It is for libraries that want one, such as
    * {@code SSLSocketFactory}. Its {@code SO_TIMEOUT} applies to its own reads, beside the deadline.
    */
   Socket asSocket();

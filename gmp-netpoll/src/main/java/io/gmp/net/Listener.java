@@ -55,8 +55,11 @@ public final class Listener implements Closeable {
   }
 
   /**
-   * Waits for the next connection. It ends early as the calls of a {@link Conn} do. After any other
-   * failure, such as having no descriptor left, the listener is still usable.
+   * Waits for the next connection.
+   *
+   * @return the connection, which the caller must close
+   * @throws IOException if the call ends early, as those of a {@link Conn} do, or fails. After a
+   *     failure, such as having no descriptor left, the listener is still usable
    */
   public Conn accept() throws IOException {
     SocketChannel accepted = next();
@@ -81,12 +84,16 @@ public final class Listener implements Closeable {
     }
   }
 
-  /** Returns the bound address, with the port that the OS chose if 0 was asked for. */
+  /** {@return the bound address, with the port that the OS chose if 0 was asked for} */
   public SocketAddress localAddress() {
     return local;
   }
 
-  /** As {@link Conn#readDeadline}, for {@link #accept}. */
+  /**
+   * As {@link Conn#readDeadline}, for {@link #accept}.
+   *
+   * @param deadline the time, or null for none
+   */
   public void deadline(@Nullable Instant deadline) {
     descriptor.input().deadline(deadline);
   }

@@ -58,7 +58,13 @@ public final class PacketConn implements Closeable {
     throw new IllegalArgumentException("datagrams need an IP address, not " + address);
   }
 
-  /** Waits for a datagram, and returns its sender. What does not fit in {@code target} is lost. */
+  /**
+   * Waits for a datagram.
+   *
+   * @param target where to put it; what does not fit is lost
+   * @return its sender
+   * @throws IOException if the call ends early or fails
+   */
   public SocketAddress receive(ByteBuffer target) throws IOException {
     Direction side = descriptor.input();
     side.begin(NEVER);
@@ -84,7 +90,14 @@ public final class PacketConn implements Closeable {
     }
   }
 
-  /** Sends all of {@code source} as one datagram, and returns its length. */
+  /**
+   * Sends one datagram.
+   *
+   * @param source all of its bytes
+   * @param target where to send it
+   * @return its length
+   * @throws IOException if the call ends early or fails
+   */
   public int send(ByteBuffer source, SocketAddress target) throws IOException {
     SocketAddress resolved = requireIp(Resolver.first(target));
     int length = source.remaining();
@@ -110,28 +123,53 @@ public final class PacketConn implements Closeable {
     }
   }
 
-  /** As {@link Conn#readDeadline}, for {@link #receive}. */
+  /**
+   * As {@link Conn#readDeadline}, for {@link #receive}.
+   *
+   * @param deadline the time, or null for none
+   */
   public void readDeadline(@Nullable Instant deadline) {
     descriptor.input().deadline(deadline);
   }
 
-  /** As {@link Conn#writeDeadline}, for {@link #send}. */
+  /**
+   * As {@link Conn#writeDeadline}, for {@link #send}.
+   *
+   * @param deadline the time, or null for none
+   */
   public void writeDeadline(@Nullable Instant deadline) {
     descriptor.output().deadline(deadline);
   }
 
-  /** Returns the bound address, with the port that the OS chose if 0 was asked for. */
+  /** {@return the bound address, with the port that the OS chose if 0 was asked for} */
   public SocketAddress localAddress() {
     return local;
   }
 
-  /** As {@link Conn#setOption}. */
+  /**
+   * Sets a socket option.
+   *
+   * @param <T> the option's type
+   * @param option one of {@link java.net.StandardSocketOptions}, for example
+   * @param value its new value
+   * @return this
+   * @throws UnsupportedOperationException if this kind of socket does not have it
+   * @throws IOException if the socket is closed, or the OS refuses
+   */
   public <T> PacketConn setOption(SocketOption<T> option, T value) throws IOException {
     Sockets.pinned(() -> channel.setOption(option, value));
     return this;
   }
 
-  /** As {@link Conn#getOption}. */
+  /**
+   * Reads a socket option.
+   *
+   * @param <T> the option's type
+   * @param option one of {@link java.net.StandardSocketOptions}, for example
+   * @return its value
+   * @throws UnsupportedOperationException if this kind of socket does not have it
+   * @throws IOException if the socket is closed, or the OS refuses
+   */
   public <T> T getOption(SocketOption<T> option) throws IOException {
     return Sockets.pinned(() -> channel.getOption(option));
   }

@@ -49,12 +49,7 @@ public final class Descriptor {
     @Override
     void tellPoller() throws IOException {
       SelectorPoller current = poller.get();
-      if (current == null) {
-        SelectorPoller callers = SelectorPoller.current();
-        SelectorPoller earlier = poller.compareAndExchange(null, callers);
-        current = earlier == null ? callers : earlier;
-      }
-      current.submit(Descriptor.this);
+      (current != null ? current : join(SelectorPoller.current())).submit(Descriptor.this);
     }
   }
 
@@ -73,6 +68,12 @@ public final class Descriptor {
   /** Returns the side that writes, sends or connects. */
   public Direction output() {
     return output;
+  }
+
+  /** Joins {@code offered}, unless another poller came first. Returns the one that did. */
+  SelectorPoller join(SelectorPoller offered) {
+    SelectorPoller earlier = poller.compareAndExchange(null, offered);
+    return earlier == null ? offered : earlier;
   }
 
   /** Returns whether the caller's own scheduler is watching for input, so that asking is free. */
@@ -140,13 +141,14 @@ public final class Descriptor {
     SelectionKey current = key != null && selector.equals(key.selector()) ? key : null;
     int before = current == null ? 0 : watchedOps;
     int wanted = (input.isArmed() ? INPUT_OPS : 0) | (output.isArmed() ? OUTPUT_OPS : 0);
-    watchedOps = channel.isOpen() ? wanted & channel.validOps() : 0;
+    int ops = channel.isOpen() ? wanted & channel.validOps() : 0;
     try {
-      if (current == null && watchedOps != 0) {
-        key = channel.register(selector, watchedOps, this);
+      if (current == null && ops != 0) {
+        key = channel.register(selector, ops, this);
       } else if (current != null && current.isValid()) {
-        current.interestOps(watchedOps);
+        current.interestOps(ops);
       }
+      watchedOps = ops;
     } catch (ClosedChannelException | CancelledKeyException closedMeanwhile) {
       watchedOps = 0;
     }

@@ -116,16 +116,22 @@ public class Direction {
         if (hasPassed(until) || Thread.currentThread().isInterrupted()) {
           return;
         }
-        requestSignal();
-        park(until);
+        if (!requestSignal()) {
+          park(until);
+        }
       }
     } finally {
       waiter = null;
     }
   }
 
-  /** Sees to it that {@link #signal} will be called when there is something to do. */
-  void requestSignal() throws IOException {}
+  /**
+   * Sees to it that {@link #signal} will be called when there is something to do. True obliges the
+   * caller to look again before it parks: opening a poller may wait, and so use up an unpark.
+   */
+  boolean requestSignal() throws IOException {
+    return false;
+  }
 
   void park(long until) {
     Park.park(reason, until);

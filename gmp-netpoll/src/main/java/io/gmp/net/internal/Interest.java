@@ -35,13 +35,14 @@ abstract class Interest extends Direction {
   }
 
   @Override
-  final void requestSignal() throws IOException {
+  final boolean requestSignal() throws IOException {
     if (armed) {
-      return;
+      return false;
     }
     armed = true;
     try {
       tellPoller();
+      return true;
     } catch (IOException | RuntimeException | Error e) {
       armed = false;
       throw e;

@@ -6,6 +6,7 @@ import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Netpoll;
 import io.gmp.internal.sched.Poller;
 import java.io.IOException;
+import java.lang.invoke.VarHandle;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -39,6 +40,9 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
   /** For the polling thread alone: closed channels, which the coming select releases. */
   private final Queue<Descriptor> releasing = new ArrayDeque<>();
 
+  /** For the polling thread alone: a poll failed, and the Selector may have dropped an update. */
+  private boolean inDoubt;
+
   private volatile boolean blocking;
   private volatile boolean closed;
 
@@ -59,6 +63,7 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
   void submit(Descriptor descriptor) {
     duties.incrementAndGet();
     requests.add(descriptor);
+    VarHandle.fullFence(); // An add that grows the queue publishes with release stores only.
     if (closed) {
       descriptor.leave(this);
     } else if (blocking) {
@@ -78,8 +83,11 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
       blocking = true;
     }
     try {
+      if (inDoubt) {
+        startAfresh();
+      }
       serveRequests();
-      if (timeoutMillis == 0 || !releasing.isEmpty()) {
+      if (timeoutMillis == 0 || inDoubt || !releasing.isEmpty()) {
         selector.selectNow(this);
       } else {
         selector.select(this, timeoutMillis == FOREVER ? 0 : timeoutMillis);
@@ -88,8 +96,9 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
         releasing.remove().markReleased();
         duties.decrementAndGet();
       }
+      inDoubt = false;
     } catch (IOException | OutOfMemoryError e) {
-      startAfresh();
+      inDoubt = true;
     } finally {
       if (timeoutMillis != 0) {
         blocking = false;
@@ -97,17 +106,21 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
     }
   }
 
+  /** A request leaves the queue last, so running out of memory does not lose it. */
   private void serveRequests() {
-    for (Descriptor next = requests.poll(); next != null; next = requests.poll()) {
+    for (Descriptor next = requests.peek(); next != null; next = requests.peek()) {
       boolean release = next.isClosed();
-      duties.addAndGet(next.update(selector) - (release ? 0 : 1));
+      duties.addAndGet(next.update(selector));
       if (release) {
         releasing.add(next);
+      } else {
+        duties.decrementAndGet();
       }
+      requests.remove();
     }
   }
 
-  /** The OS refused to watch some channel, and the Selector does not say which. */
+  /** Makes every waiter try again, and ask again. */
   private void startAfresh() {
     for (SelectionKey key : selector.keys()) {
       Descriptor descriptor = descriptorOf(key);
