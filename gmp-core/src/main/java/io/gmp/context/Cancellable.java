@@ -7,6 +7,7 @@ import io.gmp.internal.cancel.CancelNode;
 import io.gmp.internal.chan.Channel;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Simulator;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -84,6 +85,7 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
   }
 
   private void end(boolean expired, @Nullable Throwable cause) {
+    Simulator.choicePoint();
     cancelTree(new Ending(expired, cause));
     Preemption.poll();
   }

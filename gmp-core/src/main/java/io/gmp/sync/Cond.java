@@ -5,6 +5,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.WaitList;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.sched.Waiter;
@@ -103,6 +104,7 @@ final class Cond implements Condition {
   }
 
   private void wake(boolean all) {
+    Simulator.choicePoint();
     Waiter chain;
     guard.lock();
     try {

@@ -7,6 +7,7 @@ import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Park;
 import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.WaitList;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.sched.Waiter;
@@ -182,6 +183,7 @@ public final class Mutex implements Lock {
    */
   @Override
   public void unlock() {
+    Simulator.choicePoint();
     if (!STATE.compareAndSet(this, HELD, FREE)) {
       unlockStarving();
     } else if (mustWake) {

@@ -5,6 +5,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.WaitList;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.sched.Waiter;
@@ -240,6 +241,7 @@ public final class RWMutex implements ReadWriteLock {
 
     @Override
     public void unlock() {
+      Simulator.choicePoint();
       endRead();
       Preemption.poll();
     }
@@ -265,6 +267,7 @@ public final class RWMutex implements ReadWriteLock {
 
     @Override
     public void unlock() {
+      Simulator.choicePoint();
       endWrite();
     }
   }

@@ -9,6 +9,7 @@ import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.WaitList;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.sched.Waiter;
@@ -54,6 +55,7 @@ public final class WaitGroup {
    * @throws IllegalStateException if the count would go below zero; it is then unchanged
    */
   public void add(int delta) {
+    Simulator.choicePoint();
     change(delta);
     Preemption.poll();
   }
@@ -108,6 +110,7 @@ public final class WaitGroup {
    */
   public void spawn(Body body) {
     requireNonNull(body, "body");
+    Simulator.choicePoint();
     STATE.getAndAdd(this, 2L);
     boolean spawned = false;
     try {

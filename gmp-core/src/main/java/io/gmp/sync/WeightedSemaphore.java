@@ -5,6 +5,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.WaitList;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.sched.Waiter;
@@ -132,6 +133,7 @@ public final class WeightedSemaphore {
    * @throws IllegalStateException if fewer are held; nothing is then released
    */
   public void release(long permits) {
+    Simulator.choicePoint();
     giveBack(checked(permits));
     Preemption.poll();
   }
