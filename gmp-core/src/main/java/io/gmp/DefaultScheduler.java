@@ -25,6 +25,7 @@ final class DefaultScheduler {
     }
     Scheduler scheduler = builder.start(true);
     instance = scheduler;
+    Settings.applyDebug(scheduler.engine);
     return scheduler;
   }
 

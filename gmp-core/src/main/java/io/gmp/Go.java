@@ -2,6 +2,7 @@ package io.gmp;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.diag.DeadlockWatch;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Park;
@@ -80,7 +81,8 @@ public final class Go {
    * Runs a Go program on the default scheduler. It returns when {@code body} does, abandoning the
    * other goroutines, which keep no JVM alive. If {@code body} calls {@link #exit}, it returns when
    * they have all finished. Meanwhile a panic on any scheduler prints a report and ends the JVM
-   * with status 2. An interrupt does not cut the wait short.
+   * with status 2. So does a deadlock, once a garbage collection has proven that no thread could
+   * wake any goroutine. An interrupt does not cut the wait short.
    *
    * @param body the main goroutine's code
    * @throws IllegalStateException if the caller is a goroutine
@@ -91,12 +93,13 @@ public final class Go {
       throw new IllegalStateException("Go.main() called from a goroutine");
     }
     Scheduler scheduler = scheduler();
-    GoroutineHandle.Main main = new GoroutineHandle.Main(scheduler.prepare(body));
+    GoroutineHandle.Main.End end = new GoroutineHandle.Main.End();
     Panics.PROGRAMS.incrementAndGet();
     try {
-      scheduler.start(main).awaitSettledUninterruptibly();
-      if (main.exited) {
-        scheduler.engine.shutdown().awaitNoGoroutines();
+      scheduler.start(new GoroutineHandle.Main(scheduler.prepare(body), end));
+      DeadlockWatch.await(scheduler.engine, end.gate);
+      if (end.exited) {
+        DeadlockWatch.await(scheduler.engine, scheduler.engine.shutdown().noGoroutines());
       }
     } finally {
       Panics.PROGRAMS.decrementAndGet();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Gate;
 import io.gmp.internal.sched.Log;
 import io.gmp.internal.sched.Simulator;
 import java.time.Duration;
@@ -106,15 +107,27 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   /** The first goroutine of {@link Go#main}. */
   static final class Main extends GoroutineHandle {
-    boolean exited;
+    /** What the caller waits on. Were it to hold the goroutine, no deadlock could be proven. */
+    static final class End {
+      final Gate gate = new Gate();
+      boolean exited;
+    }
 
-    Main(Runnable body) {
+    private final End end;
+
+    Main(Runnable body, End end) {
       super("main", body);
+      this.end = end;
+    }
+
+    @Override
+    protected void finished() {
+      end.gate.open();
     }
 
     @Override
     protected void failed(Throwable failure) {
-      exited = failure instanceof GoExit;
+      end.exited = failure instanceof GoExit;
       super.failed(failure);
     }
   }

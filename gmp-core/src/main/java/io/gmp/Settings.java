@@ -1,6 +1,8 @@
 package io.gmp;
 
+import io.gmp.internal.diag.DebugOptions;
 import io.gmp.internal.sched.Config;
+import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Log;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,17 @@ final class Settings {
     return count != Config.FOLLOW_CPUS
         ? count
         : maxProcs("GOMAXPROCS", System.getenv("GOMAXPROCS"));
+  }
+
+  /**
+   * Starts what {@code gmp.debug} and {@code GODEBUG} ask for, loading nothing if neither is set.
+   */
+  static void applyDebug(Engine engine) {
+    String property = System.getProperty("gmp.debug");
+    String variable = System.getenv("GODEBUG");
+    if (property != null || variable != null) {
+      DebugOptions.apply(engine, property, variable);
+    }
   }
 
   private static int maxProcs(String setting, @Nullable String value) {

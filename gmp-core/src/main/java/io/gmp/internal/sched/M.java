@@ -88,13 +88,20 @@ final class M extends Thread {
     try {
       spinning = acceptNextP();
       statPath = BlockedProbe.statPathOfCurrentThread();
-      for (G g = findRunnable(); g != null; g = findRunnable()) {
-        execute(g);
-      }
+      while (runNext()) {}
     } finally {
       passOnDuties();
       engine.threads.exited();
     }
+  }
+
+  /** Not part of the loop: an interpreted frame would keep its last goroutine reachable. */
+  private boolean runNext() {
+    G g = findRunnable();
+    if (g != null) {
+      execute(g);
+    }
+    return g != null;
   }
 
   /** However this thread ends, out of memory included, its P and its search must go on. */

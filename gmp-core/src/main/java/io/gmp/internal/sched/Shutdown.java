@@ -99,12 +99,12 @@ public final class Shutdown {
     return true;
   }
 
-  /** Waits for a moment when there is no goroutine, and keeps the interrupt flag. */
-  public void awaitNoGoroutines() {
+  /** Returns a gate that opens at the next moment when there is no goroutine. */
+  public Gate noGoroutines() {
     Gate fresh = new Gate();
     Gate existing = drained.compareAndExchange(null, fresh);
     engine.sysmon.wake();
-    (existing == null ? fresh : existing).awaitUninterruptibly(WaitReason.SHUTDOWN);
+    return existing == null ? fresh : existing;
   }
 
   /** Follows a fence; pairs with the write of {@link #closed} before sysmon counts. */

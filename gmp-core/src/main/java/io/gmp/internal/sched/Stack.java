@@ -194,6 +194,7 @@ final class Stack extends StackWord implements Executor, Runnable {
 
   /** The virtual thread's life. Resumed without a goroutine, it ends. */
   @Override
+  @SuppressWarnings("UnusedVariable")
   public void run() {
     if (dedicated) {
       engine.stacks.add(this); // Not sooner: a rejected thread must never be resumed by a close.
@@ -204,6 +205,7 @@ final class Stack extends StackWord implements Executor, Runnable {
         return;
       }
       if (g == null) {
+        current = null; // An interpreted frame would keep the goroutine's result reachable.
         awaitNextLoan();
       }
     }
