@@ -32,6 +32,7 @@ public class Channel<T> extends SpinLock {
   public static final Object EMPTY = new Object();
 
   private static final int FIRST_BUFFER = 16;
+  private static final int MAX_BACK_OFF = 64;
   private static final Object[] NO_BUFFER = {};
   private static final AtomicLong RANKS = new AtomicLong();
 
@@ -110,7 +111,7 @@ public class Channel<T> extends SpinLock {
   /** Returns {@link Outcome#FULL} having queued {@code self}, if there is one. */
   final Outcome sendOrQueue(Object element, @Nullable Sudog self) {
     Sudog receiver;
-    lock();
+    lockForTransfer();
     try {
       if (closed) {
         return Outcome.CLOSED;
@@ -165,7 +166,7 @@ public class Channel<T> extends SpinLock {
   final @Nullable Object receiveOrQueue(@Nullable Sudog self) {
     Sudog sender;
     Object element;
-    lock();
+    lockForTransfer();
     try {
       sender = claimSender();
       if (sender == null) {
@@ -186,6 +187,23 @@ public class Channel<T> extends SpinLock {
     }
     sender.wake();
     return element;
+  }
+
+  private void lockForTransfer() {
+    if (!tryLock()) {
+      backOffAndLock();
+    }
+  }
+
+  /**
+   * After a collision on a buffer, stays away for about a microsecond. The other P then makes a run
+   * of transfers in its own cache, which is several times faster than taking turns.
+   */
+  private void backOffAndLock() {
+    for (int pauses = Math.min(capacity, MAX_BACK_OFF); pauses > 0; pauses--) {
+      Thread.onSpinWait();
+    }
+    lock();
   }
 
   /** A sender waits only at a full buffer, so its element goes behind those already there. */
