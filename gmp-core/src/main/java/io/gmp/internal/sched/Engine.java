@@ -184,7 +184,7 @@ public final class Engine {
 
   /** The caller owns {@code p}. */
   void readyNext(P p, G g) {
-    if (p.queue.addNext(g)) {
+    if (p.queue.addNext(g) && (!idle.hasNapper() || p.queue.size() > Thief.FEW)) {
       idle.wakeP();
     } else {
       idle.wakeForRunnext();

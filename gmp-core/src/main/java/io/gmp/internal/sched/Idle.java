@@ -71,6 +71,10 @@ final class Idle extends Padded {
     return spinners;
   }
 
+  boolean hasNapper() {
+    return napper != null;
+  }
+
   /** Go's wakep: sees to it that somebody will look for the work that the caller has published. */
   void wakeP() {
     wakeForRunnext();

@@ -46,6 +46,9 @@ final class M extends Thread {
   /** Whether the last search met a P that is running a runnext chain. */
   boolean sawChain;
 
+  /** Whether this search still leaves a few goroutines behind a quick chain; see {@link Thief}. */
+  boolean patient;
+
   /** Set when this thread must end as soon as its goroutine does. */
   boolean spent;
 

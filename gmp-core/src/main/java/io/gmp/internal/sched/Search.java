@@ -93,6 +93,7 @@ final class Search {
   /** Polls the network, steals and spins. Null means that the P should go idle. */
   private @Nullable G lookFurther(M m, P p) {
     long giveUpAt = Clock.now() + SPIN_NANOS;
+    m.patient = engine.preempted.isEmpty(); // Or the search would end with a hog instead.
     while (!p.retiring) {
       p.schedTick++; // Looking for work uses up nobody's slice.
       G g = engine.netpoll.pollInto(m, p) ? pollReady(p) : null;
@@ -128,6 +129,7 @@ final class Search {
   private boolean linger(M m, long giveUpAt) {
     if (m.sawChain) {
       m.sawChain = false;
+      m.patient = false;
       return engine.idle.nap(m, NAP_NANOS);
     }
     return Thief.pause() < giveUpAt;

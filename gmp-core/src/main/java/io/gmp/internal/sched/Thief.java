@@ -10,8 +10,17 @@ import org.jspecify.annotations.Nullable;
  * <p>Runnext is usually about to run where it is, so it is taken only from a P that does not switch
  * for a few microseconds. A P that does switch is running a chain, such as two goroutines on a
  * channel. The thief then naps but stays a spinner, which spares the chain a wake-up at every link.
+ *
+ * <p>A few goroutines behind a quick chain usually belong to it, as a select's producers do, and
+ * moving one drags the rest from core to core. They are taken too, but only after a nap.
  */
 final class Thief {
+  /** The longest ring that may be left behind a quick chain for the length of a nap. */
+  static final int FEW = 8;
+
+  /** The switches within the grace period that make a chain quick. */
+  private static final int QUICK = 4;
+
   private static final int ROUNDS = 4;
   private static final long RUNNEXT_GRACE_NANOS = 3_000;
 
@@ -49,17 +58,19 @@ final class Thief {
   }
 
   private static @Nullable G stealFrom(P victim, M m, P p, boolean lastRound) {
-    G g = p.queue.stealHalf(victim.queue);
-    if (g != null || !lastRound || !victim.queue.hasNext()) {
+    RunQueue queue = victim.queue;
+    G g = m.patient && queue.size() <= FEW ? null : p.queue.stealHalf(queue);
+    if (g != null || !lastRound || queue.isEmpty()) {
       return g;
     }
-    int progress = victim.progress();
+    int before = victim.progress();
     spinFor(RUNNEXT_GRACE_NANOS);
-    if (victim.progress() == progress) {
-      g = p.queue.stealHalf(victim.queue);
+    int switches = victim.progress() - before;
+    g = switches < QUICK ? p.queue.stealHalf(victim.queue) : null;
+    if (g != null || switches == 0) {
       return g != null ? g : victim.queue.pollNext();
     }
-    m.sawChain = victim.queue.size() == 0;
+    m.sawChain = victim.queue.size() <= FEW;
     return null;
   }
 
