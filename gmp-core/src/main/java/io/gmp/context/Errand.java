@@ -2,11 +2,11 @@ package io.gmp.context;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.Access;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Launcher;
 import io.gmp.internal.sched.Log;
+import io.gmp.internal.sched.Refugees;
 import org.jspecify.annotations.Nullable;
 
 /** A goroutine of this package's own, which the scheduler's {@code propagate} does not wrap. */
@@ -25,7 +25,7 @@ final class Errand extends G {
 
   /** For a context that has outlived its scheduler: the default one never closes. */
   static void launchOnDefault(Runnable job) {
-    launch(Access.get().defaultEngine(), job);
+    Refugees.spawnOnDefault(new Errand(job));
   }
 
   @Override

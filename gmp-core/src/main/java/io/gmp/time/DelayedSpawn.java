@@ -76,7 +76,7 @@ final class DelayedSpawn extends Timer implements Countdown {
   }
 
   @Override
-  protected boolean outlivesScheduler() {
+  public boolean outlivesScheduler() {
     return false;
   }
 }

@@ -44,6 +44,7 @@ public final class Engine {
   final Netpoll netpoll = new Netpoll(this);
   final Shutdown shutdown = new Shutdown(this);
   final Resize resize = new Resize(this);
+  final Refugees refugees = new Refugees();
   final Sysmon sysmon = new Sysmon(this);
 
   private final Object facade;

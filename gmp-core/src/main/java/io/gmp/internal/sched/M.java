@@ -161,6 +161,7 @@ final class M extends Thread {
       engine.probes.runs(this, g);
     }
     target.resume(g);
+    assert !guard.isInside() : "unmounted in runtime code";
     stack = null;
     if (Probes.armed()) {
       engine.probes.unmounted(this, target);

@@ -138,6 +138,7 @@ public final class Shutdown {
         stack.retire();
       }
       engine.netpoll.close();
+      engine.refugees.passOn();
       engine.timers.bequeath();
       engine.probes.terminated();
     } finally {

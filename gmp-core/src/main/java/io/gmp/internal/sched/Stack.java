@@ -268,6 +268,7 @@ final class Stack extends StackWord implements Executor, Runnable {
         m.p.ledger.countFinish();
       } else {
         engine.global.inbox().countFinish();
+        VarHandle.fullFence(); // The count and the unlock after it are only releases.
         engine.shutdown.activityEnded();
       }
       boolean reusable = !current.markDead() && clean && !m.spent && ++wear < MAX_WEAR;
@@ -318,7 +319,11 @@ final class Stack extends StackWord implements Executor, Runnable {
   private void awaitNextLoan() {
     wear += WEAR_OF_A_LOAN;
     thread.setContextClassLoader(null);
-    Thread.yield();
+    try {
+      Thread.yield();
+    } catch (OutOfMemoryError e) {
+      // The thread ends instead. An uncaught-exception handler could park it with no goroutine.
+    }
   }
 
   /** Unmounts the calling goroutine and requeues it. Returns at once if it is pinned. */

@@ -100,6 +100,7 @@ final class Sysmon implements Runnable {
     while (!engine.shutdown.checkDrained()) {
       try {
         due = pass(due);
+        engine.refugees.passOn();
       } catch (OutOfMemoryError e) {
         LockSupport.parkNanos(MAX_TICK_NANOS); // Without sysmon nothing would recover.
       } catch (RuntimeException e) {

@@ -48,7 +48,9 @@ public final class Timers {
         m != null && m.engine == engine
             ? m.p
             : procs[(int) (Thread.currentThread().threadId() % procs.length)];
-    if (!p.timers.add(timer, when) && !procs[0].timers.add(timer, when)) {
+    if (!p.timers.add(timer, when)
+        && !procs[0].timers.add(timer, when)
+        && timer.outlivesScheduler()) {
       Access.get().defaultEngine().timers.start(timer, when); // The engine has terminated.
     }
   }

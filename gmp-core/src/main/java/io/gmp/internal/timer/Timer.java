@@ -30,7 +30,7 @@ public abstract class Timer {
   protected abstract void fire(long now);
 
   /** Returns whether the timer is still of use once the scheduler that holds it has closed. */
-  protected boolean outlivesScheduler() {
+  public boolean outlivesScheduler() {
     return true;
   }
 

@@ -104,7 +104,7 @@ final class TimerHeapTest {
     Probe bound =
         new Probe() {
           @Override
-          protected boolean outlivesScheduler() {
+          public boolean outlivesScheduler() {
             return false;
           }
         };
