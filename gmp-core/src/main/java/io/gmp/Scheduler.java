@@ -370,8 +370,9 @@ public final class Scheduler implements AutoCloseable {
     }
 
     /**
-     * Sets how deep a goroutine can grow; 64 MB by default. Each platform thread reserves that much
-     * address space, and uses memory only for what it touches.
+     * Sets how far a goroutine can grow between two switches; 64 MB by default. Frames from before
+     * a switch are on the heap. Each platform thread reserves that much address space, and uses
+     * memory only for what it touches.
      *
      * @param bytes from 256 KB to 1 GB
      * @return this

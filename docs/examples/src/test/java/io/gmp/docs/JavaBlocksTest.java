@@ -59,7 +59,7 @@ class JavaBlocksTest {
     return true;
   }
 
-  private static List<Path> pages() throws IOException {
+  static List<Path> pages() throws IOException {
     List<Path> pages = new ArrayList<>(find(ROOT, 1, ".md"));
     pages.addAll(find(ROOT.resolve("docs"), 2, ".md"));
     return pages;
