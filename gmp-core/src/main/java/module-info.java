@@ -6,9 +6,9 @@ import org.jspecify.annotations.NullMarked;
 module io.gmp {
   requires static org.jspecify;
   requires static java.instrument;
+  requires static java.management;
   requires static jdk.httpserver;
   requires static jdk.jfr;
-  requires java.management;
   requires jdk.unsupported;
   requires org.jctools.core;
 

@@ -51,6 +51,9 @@ final class BlockedProbe {
   }
 
   static boolean isInNative(Thread carrier) {
+    if (ModuleLayer.boot().findModule("java.management").isEmpty()) {
+      return false; // No evidence, so the stall counts as an overrun.
+    }
     ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(carrier.threadId());
     return info != null && info.isInNative();
   }

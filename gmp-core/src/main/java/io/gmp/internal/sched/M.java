@@ -89,8 +89,8 @@ final class M extends Thread {
       return;
     }
     try {
+      statPath = BlockedProbe.statPathOfCurrentThread(); // Before sysmon can find it on a P.
       spinning = acceptNextP();
-      statPath = BlockedProbe.statPathOfCurrentThread();
       while (runNext()) {}
     } finally {
       passOnDuties();
