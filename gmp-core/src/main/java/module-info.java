@@ -16,6 +16,7 @@ module io.gmp {
   exports io.gmp.chan;
   exports io.gmp.context;
   exports io.gmp.diag;
+  exports io.gmp.sim;
   exports io.gmp.sync;
   exports io.gmp.time;
   exports io.gmp.internal.weave to
