@@ -43,8 +43,9 @@ final class Roster {
     void leave();
   }
 
+  final Gate ended = new Gate();
+
   private final Stripe[] stripes;
-  private final Gate ended = new Gate();
   private volatile boolean closed;
 
   /** The stripes below this one are empty for good. A stale value only costs time. */

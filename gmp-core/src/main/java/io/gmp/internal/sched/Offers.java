@@ -16,7 +16,7 @@ public final class Offers {
   /**
    * Time for an owner to come back for a short piece, which would cost more to move than to run.
    */
-  private static final long GRACE_NANOS = 2_000;
+  static final long GRACE_NANOS = 2_000;
 
   /** A goroutine that may never be needed. */
   public abstract static class Offer extends G {
@@ -57,7 +57,11 @@ public final class Offers {
       throw new IllegalStateException("only a goroutine can offer work");
     }
     offer.parentId = owner.id;
-    shelves[m.p.id % shelves.length].add(offer);
+    shelve(offer, m.p);
+  }
+
+  void shelve(Offer offer, P p) {
+    shelves[p.id % shelves.length].add(offer);
     engine.idle.wakeP();
   }
 
