@@ -1,5 +1,7 @@
 package io.gmp.stress;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -8,8 +10,9 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import io.gmp.stress.Fork.Verdict;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -24,21 +27,26 @@ class JcstressTest {
   private static final String PATTERN = System.getProperty("stress", "");
 
   /** The tests share this much time, however many there are. */
-  private static final Duration BUDGET = Duration.ofSeconds(100);
+  private static final Duration BUDGET = Duration.ofSeconds(90);
 
   private static final Duration HARD_LIMIT = Duration.ofMinutes(3);
-  private static final int FORK_COST_MILLIS = 700;
+  private static final Duration FORK_COST = Duration.ofMillis(700);
   private static final int MIN_MILLIS = 100;
   private static final int MAX_MILLIS = 2_000;
 
   private final long start = System.nanoTime();
+  private int testsLeft;
+  private int filesLeft;
 
   @TestFactory
   @DisabledIfSystemProperty(named = "deep", matches = "true")
   Stream<DynamicTest> inOneConfiguration() {
     List<String> names = selected();
-    return IntStream.range(0, names.size())
-        .mapToObj(i -> dynamicTest(names.get(i), () -> run(names.get(i), names.size() - i)));
+    Map<String, List<String>> files =
+        names.stream().collect(groupingBy(JcstressTest::fileOf, TreeMap::new, toList()));
+    testsLeft = names.size();
+    filesLeft = files.size();
+    return files.keySet().stream().map(file -> dynamicTest(file, () -> run(files.get(file))));
   }
 
   @Test
@@ -60,18 +68,30 @@ class JcstressTest {
     return names;
   }
 
-  private void run(String name, int testsLeft) throws Exception {
-    assertTrue(
-        TestList.getInfo(name).threads() <= 2,
-        "Each actor needs a core, and CI has two: split the race into pairs or use Lincheck");
+  private static String fileOf(String test) {
+    return test.replaceFirst("(\\.[A-Z]\\w*)\\..*", "$1");
+  }
+
+  /** Runs the tests of one file in one JVM, for their share of the time that is left. */
+  private void run(List<String> names) throws Exception {
     Duration spent = Duration.ofNanos(System.nanoTime() - start);
-    long share = BUDGET.minus(spent).toMillis() / testsLeft - FORK_COST_MILLIS;
+    long share =
+        BUDGET.minus(spent).minus(FORK_COST.multipliedBy(filesLeft)).toMillis() / testsLeft;
+    filesLeft--;
+    testsLeft -= names.size();
+    for (String name : names) {
+      assertTrue(
+          TestList.getInfo(name).threads() <= 2,
+          "Each actor needs a core, and CI has two: split the race into pairs or use Lincheck");
+    }
     Integer asked = Integer.getInteger("stress.millis");
-    int millis = asked != null ? asked : Math.clamp(share, MIN_MILLIS, MAX_MILLIS);
-    Duration limit = asked != null ? HARD_LIMIT.plusMillis(asked) : HARD_LIMIT.minus(spent);
+    long millis = asked != null ? asked : Math.clamp(share, MIN_MILLIS, MAX_MILLIS);
+    Duration limit =
+        asked != null ? HARD_LIMIT.plusMillis(millis * names.size()) : HARD_LIMIT.minus(spent);
     assertTrue(limit.isPositive(), "Not run: earlier tests took all of " + HARD_LIMIT);
 
-    Fork fork = Fork.run(List.of(), limit, JcstressMain.class, List.of("" + millis, "1", name));
+    List<String> args = Stream.concat(Stream.of("" + millis, "1"), names.stream()).toList();
+    Fork fork = Fork.run(List.of(), limit, JcstressMain.class, args);
     assertEquals(Verdict.PASSED, fork.verdict(), fork.output());
     System.out.print(fork.output());
   }

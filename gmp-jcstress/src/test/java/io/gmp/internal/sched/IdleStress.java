@@ -102,6 +102,38 @@ public class IdleStress {
     }
   }
 
+  /** A batch is in no queue while a busy P moves it from an inbox to its ring. */
+  @JCStressTest
+  @Outcome(id = "1, true", expect = ACCEPTABLE, desc = "The M was given the P again")
+  @Outcome(expect = FORBIDDEN, desc = "The wake-up was lost, or made twice")
+  @State
+  public static class SpinnerAgainstBatch {
+    private final Rig rig = new Rig(2);
+    private final P busy = rig.scheduling(0).p;
+    private final M spinner = rig.spinning(1);
+
+    public SpinnerAgainstBatch() {
+      rig.engine.readyGlobal(rig.tally.newG());
+      rig.engine.readyGlobal(rig.tally.newG());
+    }
+
+    @Actor
+    public void spinner() {
+      rig.engine.idle.goIdle(spinner);
+    }
+
+    @Actor
+    public void mover() {
+      rig.engine.search.pollGlobal(busy, 2);
+    }
+
+    @Arbiter
+    public void check(IZ_Result result) {
+      result.r1 = rig.engine.idle.spinners();
+      result.r2 = spinner.nextP != null;
+    }
+  }
+
   @JCStressTest
   @Outcome(id = "true", expect = ACCEPTABLE, desc = "The M waits for the timer")
   @Outcome(expect = FORBIDDEN, desc = "Nobody watches the timer")
