@@ -54,22 +54,17 @@ final class Forks {
     this.helpers = helpers;
   }
 
-  /** Returns the caller's, if it is a goroutine that is inside a fork. */
-  static @Nullable Forks current() {
-    return Engine.goroutineLocal() instanceof Forks forks ? forks : null;
-  }
-
-  /** Begins the calling goroutine's outermost fork, which must end with {@link #close}. */
-  static Forks open() {
+  /** Runs the calling goroutine's outermost fork. */
+  static void invokeOutermost(Body first, Body second) throws InterruptedException {
     Forks forks =
         new Forks(
             Engine.currentGoroutine() instanceof Half half ? half.helpers() : new AtomicInteger());
     Engine.setGoroutineLocal(forks);
-    return forks;
-  }
-
-  static void close() {
-    Engine.setGoroutineLocal(null);
+    try {
+      forks.invoke(first, second);
+    } finally {
+      Engine.setGoroutineLocal(null);
+    }
   }
 
   void invoke(Body first, Body second) throws InterruptedException {

@@ -48,22 +48,15 @@ public final class Parallel {
     requireNonNull(first, "first");
     requireNonNull(second, "second");
     begin();
-    Forks forks = Forks.current();
-    boolean outermost = forks == null;
-    if (forks == null) {
-      if (Engine.currentGoroutine() == null) {
-        onGoroutine(() -> invoke(first, second));
-        return;
-      }
-      forks = Forks.open();
+    if (Engine.goroutineLocal() instanceof Forks forks) {
+      forks.invoke(first, second);
+    } else {
+      invokeOutermost(first, second);
     }
-    try {
-      forks.invoke(first, second); // From one place, so that the JIT need never allocate first.
-    } finally {
-      if (outermost) {
-        Forks.close();
-      }
-    }
+  }
+
+  private static void invokeOutermost(Body first, Body second) throws InterruptedException {
+    onGoroutine(() -> Forks.invokeOutermost(first, second));
   }
 
   /**

@@ -4,10 +4,13 @@ import java.util.Arrays;
 
 /** How much work each element of a loop is, in rounds of a hash. */
 final class Load {
+  /** More would make a result array humongous to G1, whose pauses then drown every contender. */
+  private static final int TINY_ELEMENTS = 200_000;
+
   private Load() {}
 
   static int[] rounds(String shape) {
-    int[] rounds = new int[shape.equals("tiny") ? 500_000 : 20_000];
+    int[] rounds = new int[shape.equals("tiny") ? TINY_ELEMENTS : 20_000];
     switch (shape) {
       case "tiny" -> Arrays.fill(rounds, 1);
       case "even" -> Arrays.fill(rounds, 200);
