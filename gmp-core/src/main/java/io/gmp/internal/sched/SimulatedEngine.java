@@ -1,0 +1,330 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.Access;
+import io.gmp.internal.jdk.SelfTest;
+import io.gmp.internal.jdk.ThreadInsight;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An engine that moves only when told: the levers of a simulation, with none of its decisions.
+ * Unless it says otherwise, a method is for the engine's M, inside {@link Director#direct}.
+ *
+ * <p>A choice is always made on the bare M, after the goroutine has unmounted. So a safe point in a
+ * class initialiser, which cannot unmount, is no choice, and a run does not depend on which classes
+ * the JVM had initialised before it.
+ */
+public final class SimulatedEngine extends Simulator {
+  /** Makes the decisions. */
+  public interface Director {
+    /** Runs the whole simulation, on the M. */
+    void direct();
+
+    /** Returns whether the calling goroutine, which is at a safe point, should unmount. */
+    boolean interrupts();
+
+    /** Called by a goroutine that is about to end with {@code failure}. */
+    void panicked(G g, Throwable failure);
+
+    /** Returns the next value of {@link Simulator#newSeed}. */
+    long nextSeed();
+  }
+
+  /** Why a goroutine stopped running. */
+  public enum Stop {
+    FINISHED,
+    SAFE_POINT,
+    YIELDED,
+    GMP_WAIT,
+    /** An untimed park with a blocker, as {@code java.util.concurrent} makes. */
+    JDK_WAIT,
+    /** Only the goroutine's frames can tell. */
+    OTHER_WAIT
+  }
+
+  /** A goroutine that another thread has made runnable; {@code waker} is null if unknown. */
+  public record OutsideWake(G g, @Nullable Thread waker) {}
+
+  /** Where Go's synctest starts its clock. */
+  private static final Instant EPOCH = Instant.parse("2000-01-01T00:00:00Z");
+
+  /** Fresh threads, so that no goroutine finds anything left by another. */
+  private static final Config CONFIG =
+      new Config("simulation", 1, 0, 1, 0, Config.DEFAULTS.maxStack(), true, NEVER);
+
+  private final Director director;
+  private final Engine engine;
+  private final Thread mainThread;
+  private final M m;
+  private final P p;
+  private final Queue<OutsideWake> outsideWakes = new ConcurrentLinkedQueue<>();
+
+  private long now;
+  private Stack.@Nullable Requeue requeued;
+
+  /** The safe points that end a gmp wait, which would only repeat the choice just made. */
+  private int pointsToSkip;
+
+  /** Any thread. Creates the engine; {@code main} inherits from the caller as a spawn would. */
+  public SimulatedEngine(Director director, G main) {
+    this.director = director;
+    engine = Access.get().unstartedEngine(CONFIG, director::panicked);
+    p = requireNonNull(engine.idle.takeP(engine.procs[0], false));
+    mainThread = engine.spawner.newThread(main);
+    m = new M(engine, "gmp-simulation", p);
+  }
+
+  /** Any thread. Returns the director that the caller runs under, if any. */
+  public static @Nullable Director currentDirector() {
+    return Simulator.current() instanceof SimulatedEngine own ? own.director : null;
+  }
+
+  /** Any thread. Starts the M, and returns it. */
+  public Thread start() {
+    engine.simulator = this;
+    m.start();
+    return m;
+  }
+
+  @Override
+  void drive(M self) {
+    m.acceptNextP();
+    m.preempt = true;
+    WovenSwitch.hold();
+    try {
+      director.direct();
+    } finally {
+      WovenSwitch.release();
+      engine.shutdown.refuseSpawns();
+      engine.netpoll.close();
+      engine.probes.terminated();
+    }
+  }
+
+  /**
+   * Spawns the main goroutine.
+   *
+   * @throws LinkageError if this JDK does not behave as the engine assumes
+   */
+  public void spawnMain() {
+    SelfTest.check();
+    mainThread.start();
+  }
+
+  @Override
+  long nextSeed() {
+    return director.nextSeed();
+  }
+
+  @Override
+  public long now() {
+    return now;
+  }
+
+  @Override
+  Instant wallTime() {
+    return EPOCH.plusNanos(now);
+  }
+
+  /** Moves the clock to the next timer; returns false if there is none. */
+  public boolean advanceClock() {
+    long next = p.timers.earliest();
+    if (next == NEVER) {
+      return false;
+    }
+    now = Math.max(now, next);
+    return true;
+  }
+
+  /** Returns whether a timer is due. */
+  public boolean hasDueTimer() {
+    return p.timers.earliest() <= now;
+  }
+
+  /** Fires any one of the timers that are due. */
+  public void fireTimer(RandomGenerator random) {
+    p.timers.fireAnyDue(now, random);
+  }
+
+  /** Returns whether an idle P would find an offer. */
+  public boolean hasOffer() {
+    return !engine.offers.isEmpty();
+  }
+
+  /** Takes the oldest offer, if there still is one. */
+  public @Nullable G takeOffer() {
+    return engine.offers.poll(p);
+  }
+
+  /** Takes a goroutine that has been spawned or woken from inside. */
+  public @Nullable G pollRunnable() {
+    G g = p.queue.poll();
+    if (g == null) {
+      g = p.queue.pollNext();
+    }
+    return g != null ? g : engine.global.poll(p.queue, 1, 1);
+  }
+
+  /** A goroutine. Returns whether the engine has a goroutine, a timer or an offer ready. */
+  public boolean hasWork() {
+    return !p.queue.isEmpty() || hasDueTimer() || hasOffer();
+  }
+
+  /** Runs {@code g} until it unmounts. If it stays runnable, it is the caller's to run again. */
+  public Stop run(G g) {
+    pointsToSkip = g.stack == null ? 0 : pointsAfter(Census.gmpWaitOf(g.stack));
+    do {
+      requeued = null;
+      m.execute(g);
+    } while (requeued == Stack.Requeue.NEXT && wasDuplicateWake(g));
+    Stack stack = g.stack;
+    if (stack == null) {
+      return g.isDead() ? Stop.FINISHED : Stop.YIELDED; // There was no memory for a stack.
+    }
+    if (requeued == Stack.Requeue.NEXT) {
+      outsideWakes.add(new OutsideWake(g, null)); // While it unmounted.
+    } else if (requeued != null) {
+      return requeued == Stack.Requeue.LOCAL ? Stop.SAFE_POINT : Stop.YIELDED;
+    }
+    if (stack.waitReason != 0) {
+      return Stop.GMP_WAIT;
+    }
+    Thread thread = stack.thread;
+    return thread.getState() == Thread.State.WAITING && LockSupport.getBlocker(thread) != null
+        ? Stop.JDK_WAIT
+        : Stop.OTHER_WAIT;
+  }
+
+  /** {@link Park} has one, and a channel operation another as it returns. */
+  private static int pointsAfter(@Nullable WaitReason reason) {
+    return switch (reason) {
+      case null -> 0;
+      case CHAN_RECEIVE, CHAN_SEND, SELECT -> 2;
+      default -> 1;
+    };
+  }
+
+  /**
+   * Taking a runnable thread's stack trace makes the JDK submit it again; see {@link StackWord}.
+   */
+  private static boolean wasDuplicateWake(G g) {
+    return threadOf(g).getState() != Thread.State.RUNNABLE;
+  }
+
+  @Override
+  void safePoint(Stack stack) {
+    if (pointsToSkip > 0) {
+      pointsToSkip--;
+    } else if (director.interrupts()) {
+      stack.yieldTo(Stack.Requeue.LOCAL);
+    }
+  }
+
+  @Override
+  void requeue(G g, Stack.Requeue where) {
+    requeued = where;
+  }
+
+  @Override
+  void wokenFromOutside(G g) {
+    outsideWakes.add(new OutsideWake(g, Thread.currentThread()));
+    LockSupport.unpark(m);
+  }
+
+  /** Takes the oldest wake-up from outside, waiting up to about that long for one. */
+  public @Nullable OutsideWake pollOutsideWake(long nanos) {
+    if (nanos > 0) {
+      long deadline = Clock.realNow() + nanos;
+      while (outsideWakes.isEmpty() && Clock.realNow() < deadline) {
+        Thread.interrupted();
+        LockSupport.parkNanos(this, deadline - Clock.realNow());
+      }
+    }
+    return outsideWakes.poll();
+  }
+
+  /** Returns whether another thread has spawned a goroutine here. */
+  public boolean hadOutsideSpawn() {
+    for (Inbox inbox : engine.global.inboxes()) {
+      if (inbox.ledger.spawned() != 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns whether a goroutine has waited for a real socket of {@code io.gmp.net}. */
+  public boolean waitsForNetwork() {
+    return engine.netpoll.hasWaiters();
+  }
+
+  /** Returns whether the JVM has made threads other than our goroutines' since the start. */
+  public boolean strangersWereBorn() {
+    long born = Thread.ofVirtual().unstarted(() -> {}).threadId() - mainThread.threadId() - 1;
+    return born > p.ledger.spawned(); // The M was born after main, and stands in for it.
+  }
+
+  /** Returns how many goroutines have been spawned and have not finished. */
+  public long liveCount() {
+    return engine.shutdown.liveGoroutines();
+  }
+
+  /** Returns the live goroutines that have started, by id. */
+  public List<G> started() {
+    List<G> started = new ArrayList<>();
+    for (Stack stack : engine.stacks.snapshot()) {
+      if (stack.g != null) {
+        started.add(stack.g);
+      }
+    }
+    started.sort(Comparator.comparingLong(G::id));
+    return started;
+  }
+
+  /** Returns the thread of a goroutine that has started and not finished. */
+  public static Thread threadOf(G g) {
+    return requireNonNull(threadIfAny(g));
+  }
+
+  /** Any thread. Returns a goroutine's thread, unless it has yet to start or has finished. */
+  public static @Nullable Thread threadIfAny(G g) {
+    Stack stack = g.stack;
+    return stack == null ? null : stack.thread;
+  }
+
+  /** Returns why a goroutine that stopped in {@link Stop#GMP_WAIT} waits. */
+  public static WaitReason reasonOf(G g) {
+    return requireNonNull(Census.gmpWaitOf(requireNonNull(g.stack)));
+  }
+
+  /** Cancels every goroutine, including those still to start or to be spawned. */
+  public void cancelAll() {
+    started().forEach(G::cancel); // By id: the registry's order depends on the JVM's thread ids.
+    engine.shutdown.cancelAll();
+  }
+
+  /** Undoes {@link #pollRunnable}, so that a census finds the goroutine. */
+  public void giveBack(G g) {
+    p.queue.add(g);
+  }
+
+  /** Any thread. Returns the live goroutines, with the frames of that many of each kind. */
+  public List<Sighting> census(int readsPerKind) {
+    return Inspector.of(engine).census(readsPerKind);
+  }
+
+  /** Lets the garbage collector have the goroutines that will never run again. */
+  public void abandonRest() {
+    started().forEach(g -> ThreadInsight.untrack(threadOf(g)));
+  }
+}

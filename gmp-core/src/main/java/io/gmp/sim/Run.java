@@ -1,0 +1,364 @@
+package io.gmp.sim;
+
+import io.gmp.Body;
+import io.gmp.GoExit;
+import io.gmp.internal.diag.Dump;
+import io.gmp.internal.diag.Group;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Gate;
+import io.gmp.internal.sched.Inspector;
+import io.gmp.internal.sched.LeakRecord;
+import io.gmp.internal.sched.SimulatedEngine;
+import io.gmp.internal.sched.SimulatedEngine.OutsideWake;
+import io.gmp.internal.sched.SimulatedEngine.Stop;
+import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.timer.Timer;
+import java.time.Duration;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One seed's run: it takes step after step until the body has ended or something is wrong, and then
+ * clears up. When nobody is runnable a pending settle returns, or else the clock jumps.
+ *
+ * <p>The plain fields belong to the engine's M and to the goroutine mounted on it.
+ */
+final class Run implements SimulatedEngine.Director {
+  private static final long DEFAULT_MAX_STEPS = 10_000_000;
+  private static final Duration DEFAULT_MAX_STEP_TIME = Duration.ofSeconds(30);
+
+  /** What the goroutines of a failed run get in which to end: this, and a little for each. */
+  private static final long CLEAR_UP_STEPS = 100_000;
+
+  /** How long a deadlock waits, if an outside thread may be about to explain it. */
+  private static final long OUTSIDER_GRACE_NANOS = 1_000_000_000;
+
+  /** Beyond this, a dump is grouped. */
+  private static final int MAX_PARAGRAPHS = 100;
+
+  private static final long POLL_NANOS = 10_000_000;
+
+  final long seed;
+  final RandomGenerator usersDice;
+  final History history;
+  private final Dice dice;
+  private final Dice selectDice;
+  private final Chooser chooser;
+  private final SimulatedEngine engine;
+  private final Monitors monitors;
+  private final G main;
+
+  /**
+   * Stands among the runnable while a timer is due or an offer waits, so they race with the rest.
+   */
+  private final G g0 = new G0();
+
+  private boolean g0Runnable;
+  private @Nullable Gate settling;
+  private boolean clearingUp;
+
+  /** What is wrong, from the moment it is noticed. Only the first problem counts. */
+  private @Nullable Problem problem;
+
+  long maxSteps = DEFAULT_MAX_STEPS;
+
+  // Read racily by the Supervisor.
+  long steps;
+  @Nullable G running;
+
+  volatile Duration maxStepTime = DEFAULT_MAX_STEP_TIME;
+  volatile boolean calledOff;
+  volatile @Nullable Failure failure;
+
+  Run(long seed, Body body, History history) {
+    this.seed = seed;
+    this.history = history;
+    dice = new Dice(seed);
+    selectDice = new Dice(dice.nextLong());
+    usersDice = new Dice(dice.nextLong());
+    chooser = new Chooser(dice);
+    main = new Main(body);
+    engine = new SimulatedEngine(this, main);
+    monitors = new Monitors(engine, chooser);
+  }
+
+  /** Starts the run, and returns the thread that ends with it. */
+  Thread start() {
+    return engine.start();
+  }
+
+  @Override
+  public void direct() {
+    try {
+      engine.spawnMain();
+      while (problem == null && step()) {}
+      if (problem == null && engine.liveCount() != 0) {
+        problem = explainStandstill();
+      }
+      if (problem != null) {
+        failure = describe(problem);
+        clearUp();
+      }
+    } catch (RuntimeException | Error e) {
+      if (failure == null) {
+        failure = new Failure(seed, Problem.thrown(e, "the simulation itself"), history, "");
+      }
+    }
+  }
+
+  /** Takes one step; returns false if there is none to take. */
+  private boolean step() {
+    collectFromOutside(0);
+    if (isOverdue()) {
+      fail(Problem.tooManySteps(maxSteps));
+      return false;
+    }
+    if (problem != null && !clearingUp) {
+      return false;
+    }
+    G next = monitors.isContended() ? pickUnderContention() : pick();
+    if (next == null) {
+      return (problem == null || clearingUp) && unblock();
+    }
+    steps++;
+    if (next.equals(g0)) {
+      runG0();
+    } else {
+      run(next);
+    }
+    return true;
+  }
+
+  private boolean isOverdue() {
+    return steps >= maxSteps || (calledOff && !clearingUp);
+  }
+
+  private @Nullable G pick() {
+    collect();
+    return chooser.pick();
+  }
+
+  /** Gives the chooser whatever has become runnable. */
+  private void collect() {
+    for (G g = engine.pollRunnable(); g != null; g = engine.pollRunnable()) {
+      chooser.add(g);
+    }
+    if (!g0Runnable && (engine.hasDueTimer() || engine.hasOffer())) {
+      g0Runnable = true;
+      chooser.add(g0);
+    }
+  }
+
+  private void collectFromOutside(long patienceNanos) {
+    OutsideWake wake = engine.pollOutsideWake(patienceNanos);
+    for (; wake != null; wake = engine.pollOutsideWake(0)) {
+      if (!monitors.released(wake.g())) {
+        fail(Problem.wokenFromOutside(wake.g(), wake.waker()));
+        chooser.add(wake.g());
+      }
+    }
+    if (engine.hadOutsideSpawn()) {
+      fail(Problem.spawnedFromOutside());
+    }
+  }
+
+  private @Nullable G pickUnderContention() {
+    monitors.findHolders();
+    while (monitors.awaitsRelease() && !calledOff) {
+      collectFromOutside(POLL_NANOS);
+    }
+    G heir = monitors.takeHeir();
+    if (heir != null) {
+      return heir; // Before collecting, so that its step goes on as if it had never stopped.
+    }
+    collect();
+    G holder = monitors.takeHolder();
+    if (holder != null) {
+      return holder;
+    }
+    fail(monitors.impasse());
+    return clearingUp ? chooser.pick() : null;
+  }
+
+  private void runG0() {
+    g0Runnable = false;
+    if (engine.hasDueTimer() && (!engine.hasOffer() || dice.nextInt(2) == 0)) {
+      history.begins(g0, engine.now());
+      engine.fireTimer(dice);
+      return;
+    }
+    G taken = engine.takeOffer();
+    if (taken != null) {
+      run(taken);
+    }
+  }
+
+  private void run(G g) {
+    history.begins(g, engine.now());
+    running = g;
+    Stop stop = engine.run(g);
+    history.stopped(stop);
+    switch (stop) {
+      case SAFE_POINT -> chooser.addRunning(g);
+      case YIELDED -> chooser.addYielding(g);
+      case OTHER_WAIT -> examineWait(g);
+      case GMP_WAIT -> {
+        if (engine.waitsForNetwork()) {
+          fail(Problem.breaksReplay(g, "waits for a real socket", "Net.pipe()"));
+        }
+      }
+      case FINISHED, JDK_WAIT -> {}
+    }
+  }
+
+  private void examineWait(G g) {
+    var wait = new JdkWait(g);
+    if (wait.isForMonitor()) {
+      monitors.add(g, wait.monitor());
+      return;
+    }
+    Problem found = wait.problem();
+    if (found != null) {
+      fail(found);
+    }
+  }
+
+  /** With everybody blocked, returns whether it found a way on. As in Go, time ends with main. */
+  private boolean unblock() {
+    if (settling != null) {
+      settling.open();
+      settling = null;
+      return true;
+    }
+    return (clearingUp ? engine.liveCount() != 0 : !main.isDead()) && engine.advanceClock();
+  }
+
+  private Problem explainStandstill() {
+    if (!main.isDead() && !history.isRerun() && engine.strangersWereBorn()) {
+      collectFromOutside(OUTSIDER_GRACE_NANOS);
+    }
+    if (problem != null) {
+      return problem;
+    }
+    return main.isDead() ? Problem.leftOver(engine.liveCount()) : Problem.deadlock();
+  }
+
+  private void fail(Problem found) {
+    if (problem == null) {
+      problem = found;
+    }
+  }
+
+  private Failure describe(Problem found) {
+    history.ends();
+    collect();
+    for (G g = chooser.pick(); g != null; g = chooser.pick()) {
+      if (!g.equals(g0)) {
+        engine.giveBack(g);
+      }
+    }
+    g0Runnable = false;
+    return new Failure(seed, found, history, dump());
+  }
+
+  /** Any thread. */
+  String dump() {
+    long now = engine.now();
+    if (engine.liveCount() > MAX_PARAGRAPHS) {
+      return Dump.grouped(Group.of(engine.census(MAX_PARAGRAPHS), LeakRecord.EMPTY));
+    }
+    return engine.census(Inspector.ALL_FRAMES).stream()
+        .map(sighting -> Dump.paragraph(sighting, now))
+        .collect(Collectors.joining("\n"));
+  }
+
+  private void clearUp() {
+    clearingUp = true;
+    maxSteps = steps + CLEAR_UP_STEPS + engine.liveCount() * (CLEAR_UP_STEPS / 1000);
+    engine.cancelAll();
+    while (step()) {}
+    engine.abandonRest();
+  }
+
+  @Override
+  public boolean interrupts() {
+    if (!chooser.isEmpty() || engine.hasWork() || monitors.isContended() || isOverdue()) {
+      return true;
+    }
+    steps++;
+    return false;
+  }
+
+  @Override
+  public void panicked(G g, Throwable thrown) {
+    fail(Problem.thrown(thrown, Problem.nameOf(g)));
+  }
+
+  @Override
+  public long nextSeed() {
+    return selectDice.nextLong();
+  }
+
+  /** A goroutine of this run. */
+  void settle() throws InterruptedException {
+    if (settling != null) {
+      throw new IllegalStateException("another goroutine is already in Simulation.settle()");
+    }
+    Gate gate = new Gate();
+    settling = gate;
+    try {
+      gate.await(WaitReason.SETTLE, Timer.NEVER);
+    } finally {
+      if (gate.equals(settling)) {
+        settling = null;
+      }
+    }
+  }
+
+  /** A goroutine of this run. */
+  void limitSteps(long limit) {
+    if (!clearingUp) {
+      maxSteps = limit;
+    }
+  }
+
+  private final class Main extends G {
+    private final Body body;
+
+    Main(Body body) {
+      this.body = body;
+    }
+
+    @Override
+    protected void execute() throws Exception {
+      body.execute();
+    }
+
+    @Override
+    protected void failed(Throwable thrown) {
+      if (!(thrown instanceof GoExit)) {
+        panicked(this, thrown);
+      }
+    }
+
+    @Override
+    protected Object body() {
+      return body;
+    }
+
+    @Override
+    public String name() {
+      return "main";
+    }
+  }
+
+  /** As in Go, the scheduler's own goroutine. It is never spawned, so its id is 0. */
+  private static final class G0 extends G {
+    @Override
+    protected void execute() {}
+
+    @Override
+    protected void failed(Throwable thrown) {}
+  }
+}
