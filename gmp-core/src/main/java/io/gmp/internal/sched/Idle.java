@@ -145,6 +145,24 @@ final class Idle extends Padded {
     }
   }
 
+  /** Gives the {@link Standby} post to an idle M; returns false if there is none. */
+  boolean summonStandby() {
+    M m;
+    lock.lock();
+    try {
+      m = unlistM();
+      if (m == null) {
+        return false;
+      }
+      engine.standby.appoint(m);
+      m.summoned = true;
+    } finally {
+      lock.unlock();
+    }
+    wake(m);
+    return true;
+  }
+
   /** Makes an idle M look at its fields again. */
   void wake(M m) {
     if (!m.equals(Thread.currentThread())) {
@@ -157,7 +175,7 @@ final class Idle extends Padded {
     return idleMs.isEmpty() ? engine.watcher.vacate() : idleMs.removeLast();
   }
 
-  /** Under the lock. Takes an M off the list, to be the watcher. */
+  /** Under the lock. Takes an M off the list, to be the watcher or to stand by. */
   @Nullable M unlistM() {
     return idleMs.isEmpty() ? null : idleMs.removeLast();
   }
@@ -248,12 +266,16 @@ final class Idle extends Padded {
     engine.shutdown.activityEnded();
   }
 
-  /** Go's stopm: parks a listed M until it has a P. False means that its thread should end. */
+  /** Go's stopm: parks a listed M until it has a P or is summoned. False: its thread should end. */
   boolean awaitP(M m) {
     long retireAt = Clock.after(engine.config.keepAliveNanos());
     while (!engine.shutdown.isTerminated()) {
       if (m.acceptNextP()) {
         m.spinning = true;
+        return true;
+      }
+      if (m.summoned) {
+        m.summoned = false;
         return true;
       }
       Thread.interrupted();

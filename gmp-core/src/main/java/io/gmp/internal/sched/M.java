@@ -61,6 +61,9 @@ final class M extends Thread {
   /** A P given to this M while it waits for one. */
   volatile @Nullable P nextP;
 
+  /** Set in place of {@link #nextP} when this M is taken off the idle list to stand by. */
+  volatile boolean summoned;
+
   /** Where the OS describes this thread, if anywhere. */
   volatile @Nullable String statPath;
 

@@ -20,7 +20,7 @@ final class Search {
     this.engine = engine;
   }
 
-  /** Blocks until there is a goroutine for {@code m}, with a P; null means that it should end. */
+  /** Blocks until there is a goroutine for {@code m}; null means that it should end. */
   @Nullable G findRunnable(M m) {
     Idle idle = engine.idle;
     while (true) {
@@ -37,6 +37,10 @@ final class Search {
       idle.goIdle(m);
       if (!idle.awaitP(m)) {
         return null;
+      }
+      g = engine.standby.await(m);
+      if (g != null) {
+        return g;
       }
     }
   }

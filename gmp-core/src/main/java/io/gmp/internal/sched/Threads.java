@@ -128,7 +128,7 @@ final class Threads implements Runnable {
     while (!engine.shutdown.isTerminated()) {
       if (standbyRequested) {
         standbyRequested = false;
-        if (engine.standby.isVacant() && reserveSpare()) {
+        if (engine.standby.isVacant() && !engine.idle.summonStandby() && reserveSpare()) {
           tryStart(null);
         }
       }
