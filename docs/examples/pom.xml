@@ -40,6 +40,12 @@
       <artifactId>opentelemetry-sdk-trace</artifactId>
       <version>1.66.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.18.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
