@@ -261,6 +261,6 @@ public final class Diagnostics {
    */
   public Closeable trace(Path file) throws IOException {
     requireNonNull(file, "file");
-    return TraceSession.start(inspector, () -> Files.newOutputStream(file));
+    return TraceSession.start(inspector, () -> Files.newOutputStream(file), Long.MAX_VALUE);
   }
 }

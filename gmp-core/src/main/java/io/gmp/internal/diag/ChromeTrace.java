@@ -162,6 +162,10 @@ final class ChromeTrace implements TraceEvent.Sink {
     }
   }
 
+  long bytes() {
+    return json.written();
+  }
+
   void flush() throws IOException {
     json.flush();
   }

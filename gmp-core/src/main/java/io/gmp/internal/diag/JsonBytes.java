@@ -15,6 +15,7 @@ final class JsonBytes {
   private final OutputStream out;
   private final byte[] buffer = new byte[CAPACITY];
   private int size;
+  private long flushed;
 
   JsonBytes(OutputStream out) {
     this.out = out;
@@ -87,7 +88,12 @@ final class JsonBytes {
     if (size > 0) {
       out.write(buffer, 0, size);
       out.flush();
+      flushed += size;
       size = 0;
     }
+  }
+
+  long written() {
+    return flushed + size;
   }
 }

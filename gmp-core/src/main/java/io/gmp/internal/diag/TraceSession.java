@@ -25,6 +25,7 @@ public final class TraceSession implements Closeable {
 
   private final Inspector inspector;
   private final Tracer tracer;
+  private final long maxBytes;
   private final Runnable lastAct = this::finish;
 
   /** Completed by the writer, with what went wrong if anything did. */
@@ -33,21 +34,23 @@ public final class TraceSession implements Closeable {
   private volatile @Nullable Thread writer;
   private volatile boolean ending;
 
-  private TraceSession(Inspector inspector, Tracer tracer) {
+  private TraceSession(Inspector inspector, Tracer tracer, long maxBytes) {
+    this.maxBytes = maxBytes;
     this.inspector = inspector;
     this.tracer = tracer;
   }
 
   /**
-   * Starts a trace, which ends at {@link #close} or with the scheduler.
+   * Starts a trace, which ends at {@link #close}, with the scheduler, or soon after it has passed
+   * {@code maxBytes}.
    *
    * @throws IllegalStateException if the scheduler is being traced already
    */
-  public static TraceSession start(Inspector inspector, Destination destination)
+  public static TraceSession start(Inspector inspector, Destination destination, long maxBytes)
       throws IOException {
     Tracer tracer = Tracer.reserve(inspector);
     try {
-      TraceSession session = new TraceSession(inspector, tracer);
+      TraceSession session = new TraceSession(inspector, tracer, maxBytes);
       session.begin(destination.open());
       return session;
     } catch (IOException | RuntimeException | Error e) {
@@ -71,7 +74,7 @@ public final class TraceSession implements Closeable {
     try (out) {
       try {
         trace.begin(inspector.name(), inspector.gauges().procs().size());
-        while (!ending) {
+        while (!ending && trace.bytes() < maxBytes) {
           if (!drain(trace)) {
             trace.flush();
             Thread.interrupted();

@@ -1,10 +1,7 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.concurrent.CompiledFlag;
 import io.gmp.internal.concurrent.SpinLock;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.lang.invoke.MutableCallSite;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,15 +11,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Passes an engine's events to the {@link Probe}s of traces and profiles.
  *
- * <p>A hot path asks {@link #armed} first. The compilers treat a call site's target as a constant,
- * so while no engine has a probe the question and its branch compile to nothing. Attaching the
- * first probe, or detaching the last, throws that compiled code away.
+ * <p>A hot path asks {@link #armed} first, which compiles to nothing while no engine has a probe.
  */
 final class Probes {
-  private static final MethodHandle OFF = marker("off");
-  private static final MutableCallSite SWITCH = new MutableCallSite(OFF);
+  private static final CompiledFlag ARMED = new CompiledFlag();
 
-  /** Guards every engine's lists, and the switch. Scheduling never takes it. */
+  /** Guards every engine's lists, and the flag. Scheduling never takes it. */
   private static final SpinLock CHANGING = new SpinLock();
 
   private static int attachedAnywhere;
@@ -36,24 +30,9 @@ final class Probes {
   private boolean terminated;
 
   /** Returns whether any engine has a probe. */
-  @SuppressWarnings("ReferenceEquality")
   static boolean armed() {
-    return SWITCH.getTarget() != OFF;
+    return ARMED.isOn();
   }
-
-  /** The targets are compared, never called. These are the cheapest handles to make. */
-  private static MethodHandle marker(String name) {
-    try {
-      return MethodHandles.lookup()
-          .findStatic(Probes.class, name, MethodType.methodType(void.class));
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(name, e);
-    }
-  }
-
-  static void off() {}
-
-  static void on() {}
 
   /** Returns the inspector, which is {@code candidate} unless there was one already. */
   Inspector install(Inspector candidate) {
@@ -70,13 +49,12 @@ final class Probes {
 
   /** Starts passing events to {@code probe}. Does nothing once the engine has terminated. */
   void attach(Probe probe) {
-    MethodHandle on = marker("on");
     CHANGING.lock();
     try {
       if (!terminated) {
         Probe[] more = Arrays.copyOf(attached, attached.length + 1);
         more[more.length - 1] = probe;
-        replace(more, on);
+        replace(more);
       }
     } finally {
       CHANGING.unlock();
@@ -89,14 +67,13 @@ final class Probes {
     try {
       List<Probe> rest = new ArrayList<>(Arrays.asList(attached));
       rest.remove(probe);
-      replace(rest.toArray(new Probe[0]), SWITCH.getTarget());
+      replace(rest.toArray(new Probe[0]));
     } finally {
       CHANGING.unlock();
     }
   }
 
-  private void replace(Probe[] probes, MethodHandle on) {
-    boolean wasArmed = attachedAnywhere != 0;
+  private void replace(Probe[] probes) {
     attachedAnywhere += probes.length - attached.length;
     attached = probes;
     boolean timing = false;
@@ -104,10 +81,7 @@ final class Probes {
       timing |= probe.timesWaits();
     }
     timingWaits = timing;
-    if (wasArmed != (attachedAnywhere != 0)) {
-      SWITCH.setTarget(wasArmed ? OFF : on);
-      MutableCallSite.syncAll(new MutableCallSite[] {SWITCH});
-    }
+    ARMED.set(attachedAnywhere != 0);
   }
 
   /** Has sysmon run {@code action} as the engine ends; returns false if it has ended already. */
@@ -136,7 +110,7 @@ final class Probes {
     CHANGING.lock();
     try {
       terminated = true;
-      replace(new Probe[0], SWITCH.getTarget());
+      replace(new Probe[0]);
       due = List.copyOf(lastActs);
       lastActs.clear();
     } finally {
@@ -183,7 +157,7 @@ final class Probes {
     }
   }
 
-  /** A slow path, so it is called whether or not the switch is armed. */
+  /** A slow path, so it is called whether or not the flag is armed. */
   void lostP(M m, P p) {
     Stack stack = m.stack;
     if (stack != null) {

@@ -1,0 +1,50 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.internal.sched.LeakRecord.MAX_GROUPS;
+import static io.gmp.internal.sched.LeakRecord.MAX_LISTED;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.gmp.internal.diag.Group;
+import io.gmp.internal.sched.Sighting.Likeness;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class LeakRecordTest {
+  private static List<Sighting> leaks(int count, IntUnaryOperator line) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> new Sighting(i, 0, "", 0, stackAt(line.applyAsInt(i))))
+        .toList();
+  }
+
+  private static Likeness stackAt(int line) {
+    var frames = List.of(new StackTraceElement("Leaky", "run", "Leaky.java", line));
+    return new Likeness(G.Phase.WAITING, "select", Set.of(Sighting.Mark.LEAKED), "", frames);
+  }
+
+  private static List<Long> counts(LeakRecord record) {
+    return Group.of(List.of(), record).stream().map(Group::count).toList();
+  }
+
+  @Test
+  void pastTheLimitGoroutinesAreCountedAndOnlyANewStackIsListed() {
+    LeakRecord record =
+        LeakRecord.EMPTY
+            .plus(leaks(MAX_LISTED + 7, _ -> 1))
+            .plus(leaks(3, _ -> 1))
+            .plus(leaks(5, _ -> 2));
+    assertEquals(MAX_LISTED + 1, record.listed().size());
+    assertEquals(MAX_LISTED + 15, record.total());
+    assertEquals(List.of(MAX_LISTED + 10L, 5L), counts(record));
+  }
+
+  @Test
+  void pastTheLimitStacksAreCountedAsOne() {
+    LeakRecord record = LeakRecord.EMPTY.plus(leaks(MAX_GROUPS + 9, i -> i)).plus(leaks(1, _ -> 0));
+    List<Long> counts = counts(record);
+    assertEquals(MAX_GROUPS + 1, counts.size());
+    assertEquals(List.of(9L, 2L, 1L), counts.subList(0, 3));
+  }
+}

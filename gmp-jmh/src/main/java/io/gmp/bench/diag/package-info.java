@@ -1,0 +1,5 @@
+/** What dumps, leak checks, profiles and traces cost. */
+@NullMarked
+package io.gmp.bench.diag;
+
+import org.jspecify.annotations.NullMarked;
