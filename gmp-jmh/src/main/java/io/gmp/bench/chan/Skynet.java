@@ -8,16 +8,16 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * Each task spawns ten and sums what they send, down to a million leaves. An operation is one leaf.
- * With no buffer, as in the original, most children wait for their parent.
+ * The channels have no buffer, as in the original; {@code -p capacity=10} gives them one.
  */
 @OperationsPerInvocation(Skynet.LEAVES)
-@Warmup(iterations = 2, time = 1)
+@Warmup(iterations = 4, time = 1)
 @Measurement(iterations = 3, time = 1)
 public class Skynet extends ChannelWork {
   static final int LEAVES = 1_000_000;
   private static final int FAN_OUT = 10;
 
-  @Param({"0", "10"})
+  @Param("0")
   public int capacity;
 
   @Override

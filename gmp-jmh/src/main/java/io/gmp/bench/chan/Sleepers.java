@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Warmup;
@@ -18,7 +19,8 @@ import org.openjdk.jmh.annotations.Warmup;
  * for 1,000 ns of the wall time.
  */
 @OperationsPerInvocation(Sleepers.TASKS)
-@Warmup(iterations = 1, time = 1)
+@Fork(value = 1, jvmArgsAppend = "-Xms4g") // Or growing the heap is most of what is measured.
+@Warmup(iterations = 2, time = 1)
 @Measurement(iterations = 3, time = 1)
 public class Sleepers extends Work {
   static final int TASKS = 1_000_000;
