@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.Failures;
 import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.ThreadResidue;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Offers;
@@ -123,6 +124,7 @@ final class Forks {
   }
 
   private void offerBelow(int limit) {
+    Headroom.ensure();
     while (firstPrivate < limit
         && wantsOffer()
         && helpers.get() < HELPERS_PER_PROC * scheduler.maxProcs()) {

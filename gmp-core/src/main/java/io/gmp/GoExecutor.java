@@ -3,6 +3,7 @@ package io.gmp;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
@@ -38,12 +39,13 @@ final class GoExecutor implements ExecutorService {
   }
 
   private <M extends G & Roster.Member> M start(M member) {
+    Headroom.ensure();
     if (!roster.add(member)) {
       throw new RejectedExecutionException(this + " is shut down");
     }
     try {
       return scheduler.start(member);
-    } catch (RejectedExecutionException | OutOfMemoryError notSpawned) {
+    } catch (RejectedExecutionException | VirtualMachineError notSpawned) {
       roster.withdraw(member);
       throw notSpawned;
     }

@@ -22,8 +22,10 @@ import java.lang.invoke.MethodType;
  * release of gmp runs on every later one.
  */
 public final class SafePoints {
-  private static final CallSite SITE = Preemption.safePoint();
-  private static final MethodHandle POLL = SITE.dynamicInvoker();
+  /** Apart, so that a link which overflows the stack leaves no failed initialiser behind. */
+  private static final class ForOldClasses {
+    static final MethodHandle POLL = Preemption.safePoint().dynamicInvoker();
+  }
 
   private SafePoints() {}
 
@@ -38,11 +40,12 @@ public final class SafePoints {
    *     release
    */
   public static CallSite bootstrap(MethodHandles.Lookup caller, String name, MethodType type) {
-    if (!name.equals("poll") || !type.equals(SITE.type())) {
+    CallSite site = Preemption.safePoint();
+    if (!name.equals("poll") || !type.equals(site.type())) {
       throw new IllegalArgumentException(
           "this release of gmp has no safe point " + name + type + ", which " + caller + " needs");
     }
-    return SITE;
+    return site;
   }
 
   /**
@@ -51,6 +54,6 @@ public final class SafePoints {
    * @throws Throwable never a checked one; declaring it keeps the method small enough to inline
    */
   public static void poll() throws Throwable {
-    POLL.invokeExact();
+    ForOldClasses.POLL.invokeExact();
   }
 }

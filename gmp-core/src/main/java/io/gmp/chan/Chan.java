@@ -4,6 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.chan.Channel;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
 import io.gmp.internal.sched.Simulator;
@@ -88,6 +89,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
 
   @Override
   public Sent trySend(T element) {
+    Headroom.ensure();
     checkElement(element);
     Preemption.poll();
     return sent(channel.trySend(element));
@@ -121,6 +123,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
 
   @Override
   public Received<T> tryReceive() {
+    Headroom.ensure();
     Preemption.poll();
     return received(channel.tryReceive());
   }
@@ -148,6 +151,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
 
   @Override
   public void close() {
+    Headroom.ensure();
     Simulator.choicePoint();
     if (!channel.close()) {
       throw ClosedChanException.onClose();
@@ -157,6 +161,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
 
   @Override
   public int size() {
+    Headroom.ensure();
     Preemption.poll();
     return channel.size();
   }
@@ -177,6 +182,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
 
   /** Looks at the flag even if no wait follows, or a loop that never waits could not be stopped. */
   private static void beforeWaiting() throws InterruptedException {
+    Headroom.ensure();
     Preemption.poll();
     if (Thread.interrupted()) {
       throw new InterruptedException();

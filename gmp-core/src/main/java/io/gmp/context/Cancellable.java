@@ -6,6 +6,7 @@ import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.cancel.CancelNode;
 import io.gmp.internal.chan.Channel;
 import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Preemption;
 import io.gmp.internal.sched.Simulator;
 import java.lang.invoke.MethodHandles;
@@ -38,6 +39,7 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
   }
 
   static Cancellable childOf(BaseContext parent) {
+    Headroom.ensure();
     var child = new Cancellable(parent, parent.deadline());
     child.attach();
     Preemption.poll();
@@ -46,6 +48,7 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
 
   static Cancellable childOf(
       BaseContext parent, Instant deadline, Duration left, @Nullable Throwable cause) {
+    Headroom.ensure();
     Instant inherited = parent.deadline();
     if (inherited != null && inherited.isBefore(deadline)) {
       return childOf(parent);
@@ -85,6 +88,7 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
   }
 
   private void end(boolean expired, @Nullable Throwable cause) {
+    Headroom.ensure();
     Simulator.choicePoint();
     cancelTree(new Ending(expired, cause));
     Preemption.poll();

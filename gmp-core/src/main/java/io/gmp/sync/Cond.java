@@ -3,6 +3,7 @@ package io.gmp.sync;
 import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
 import io.gmp.internal.sched.Simulator;
@@ -24,8 +25,12 @@ final class Cond implements Condition {
   private final SpinLock guard = new SpinLock();
   private final WaitList waiters = new WaitList();
 
-  Cond(Lock lock) {
+  /** Takes the lock back. Unlike {@link Lock#lock}, it never refuses for want of stack. */
+  private final Runnable relock;
+
+  Cond(Lock lock, Runnable relock) {
     this.lock = lock;
+    this.relock = relock;
   }
 
   @Override
@@ -54,6 +59,7 @@ final class Cond implements Condition {
 
   @Override
   public void awaitUninterruptibly() {
+    Headroom.ensure();
     unlockAndWait(Waits.UNINTERRUPTIBLY);
   }
 
@@ -71,7 +77,7 @@ final class Cond implements Condition {
       throw notLocked;
     }
     boolean signalled = Waits.await(waiter, guard, waiters, WaitReason.COND_WAIT, deadline);
-    lock.lock();
+    relock.run();
     return signalled;
   }
 
@@ -104,6 +110,7 @@ final class Cond implements Condition {
   }
 
   private void wake(boolean all) {
+    Headroom.ensure();
     Simulator.choicePoint();
     Waiter chain;
     guard.lock();

@@ -4,6 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Park;
 import io.gmp.internal.sched.Preemption;
@@ -79,6 +80,7 @@ public final class Mutex implements Lock {
   /** Takes the lock. An interrupt does not end the wait, and the flag is kept. */
   @Override
   public void lock() {
+    Headroom.ensure();
     Preemption.poll();
     acquire(Waits.UNINTERRUPTIBLY);
   }
@@ -97,6 +99,7 @@ public final class Mutex implements Lock {
   /** Takes the lock if it is free. A starving mutex never is. */
   @Override
   public boolean tryLock() {
+    Headroom.ensure();
     Preemption.poll();
     return takeIfFree();
   }
@@ -242,7 +245,7 @@ public final class Mutex implements Lock {
    */
   @Override
   public Condition newCondition() {
-    return new Cond(this);
+    return new Cond(this, () -> acquire(Waits.UNINTERRUPTIBLY));
   }
 
   @Override

@@ -4,6 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Preemption;
 import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.WaitList;
@@ -204,6 +205,7 @@ public final class RWMutex implements ReadWriteLock {
 
     @Override
     public final void lock() {
+      Headroom.ensure();
       Preemption.poll();
       acquire(Waits.UNINTERRUPTIBLY);
     }
@@ -223,7 +225,7 @@ public final class RWMutex implements ReadWriteLock {
 
     @Override
     public final Condition newCondition() {
-      return new Cond(this);
+      return new Cond(this, () -> acquire(Waits.UNINTERRUPTIBLY));
     }
   }
 
@@ -235,6 +237,7 @@ public final class RWMutex implements ReadWriteLock {
 
     @Override
     public boolean tryLock() {
+      Headroom.ensure();
       Preemption.poll();
       return tryRead();
     }

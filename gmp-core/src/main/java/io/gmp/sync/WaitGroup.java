@@ -7,6 +7,7 @@ import io.gmp.Body;
 import io.gmp.internal.Access;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
 import io.gmp.internal.sched.Simulator;
@@ -55,6 +56,7 @@ public final class WaitGroup {
    * @throws IllegalStateException if the count would go below zero; it is then unchanged
    */
   public void add(int delta) {
+    Headroom.ensure();
     Simulator.choicePoint();
     change(delta);
     Preemption.poll();
@@ -109,6 +111,7 @@ public final class WaitGroup {
    * @param body the goroutine's code
    */
   public void spawn(Body body) {
+    Headroom.ensure();
     requireNonNull(body, "body");
     Simulator.choicePoint();
     STATE.getAndAdd(this, 2L);
@@ -144,6 +147,7 @@ public final class WaitGroup {
   }
 
   private boolean awaitUntil(long deadline) throws InterruptedException {
+    Headroom.ensure();
     Preemption.poll();
     Waiter waiter = state == 0 ? null : enlist();
     return waiter == null || waiter.await(lock, waiters, WaitReason.WAITGROUP_WAIT, deadline);

@@ -1,6 +1,7 @@
 package io.gmp.sync;
 
 import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
 import io.gmp.internal.sched.WaitList;
@@ -25,6 +26,7 @@ final class Waits {
 
   /** Begins an interruptible call: a safe point, and no acquiring with the flag already set. */
   static void begin() throws InterruptedException {
+    Headroom.ensure();
     Preemption.poll();
     if (Thread.interrupted()) {
       throw new InterruptedException();

@@ -3,6 +3,7 @@ package io.gmp.sync;
 import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
 import io.gmp.internal.sched.Simulator;
@@ -75,6 +76,7 @@ public final class WeightedSemaphore {
    * @return whether they were taken
    */
   public boolean tryAcquire(long permits) {
+    Headroom.ensure();
     checked(permits);
     Preemption.poll();
     guard.lock();

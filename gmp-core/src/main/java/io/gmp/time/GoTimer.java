@@ -3,6 +3,7 @@ package io.gmp.time;
 import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.chan.Countdown;
 import io.gmp.internal.chan.TimerChannel;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
 import java.time.Duration;
@@ -71,6 +72,7 @@ public final class GoTimer implements AutoCloseable {
    *     received, or its goroutine spawned
    */
   public boolean stop() {
+    Headroom.ensure();
     Preemption.poll();
     return countdown.disarm();
   }
@@ -82,6 +84,7 @@ public final class GoTimer implements AutoCloseable {
    * @return what {@link #stop} would have
    */
   public boolean reset(Duration delay) {
+    Headroom.ensure();
     Preemption.poll();
     return countdown.arm(Clock.after(delay));
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.chan.TimerChannel;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Preemption;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,6 +47,7 @@ public final class Ticker implements AutoCloseable {
 
   /** Stops the ticks, until the next {@link #reset}. */
   public void stop() {
+    Headroom.ensure();
     Preemption.poll();
     channel.disarm();
   }
@@ -57,6 +59,7 @@ public final class Ticker implements AutoCloseable {
    * @throws IllegalArgumentException if the period is not positive; the ticker is then unchanged
    */
   public void reset(Duration period) {
+    Headroom.ensure();
     if (!requireNonNull(period, "period").isPositive()) {
       throw new IllegalArgumentException("a ticker's period must be positive: " + period);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.Body;
 import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.Access;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
 import io.gmp.internal.sched.Timers;
@@ -57,6 +58,7 @@ public final class Time {
    * @return a timer, without a channel, that can stop or repeat the spawn
    */
   public static GoTimer afterFunc(Duration delay, Body body) {
+    Headroom.ensure();
     requireNonNull(body, "body");
     long when = Clock.after(delay);
     var spawn = new DelayedSpawn(Timers.current(), Access.get().prepare(body));

@@ -3,6 +3,7 @@ package io.gmp.internal.chan;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.sched.Waiter;
@@ -78,6 +79,7 @@ public final class Selector {
 
   /** Completes a ready arm and returns its index, or {@link #NONE} if at one instant none was. */
   public int poll() {
+    Headroom.ensure();
     enter();
     try {
       forgetChoice();
@@ -92,6 +94,7 @@ public final class Selector {
 
   /** As {@link #poll}, waiting until the deadline. Throws only if no arm was completed. */
   public int select(long deadline) throws InterruptedException {
+    Headroom.ensure();
     enter();
     try {
       forgetChoice();

@@ -3,6 +3,7 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.jdk.Headroom;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -120,11 +121,13 @@ public abstract class G {
 
   /** Interrupts this goroutine and never another, now or when it starts. */
   public final void cancel() {
+    Headroom.ensure();
     mark(CANCELLED, DEAD);
   }
 
   /** Releases joiners ahead of the finish; returns false if the goroutine had already settled. */
   protected final boolean abandon(boolean interrupt) {
+    Headroom.ensure();
     if (!mark(interrupt ? ABANDONED | CANCELLED : ABANDONED, DEAD | ABANDONED)) {
       return false;
     }
@@ -169,6 +172,7 @@ public abstract class G {
 
   /** Waits until {@link #isSettled}; returns false if the {@link Clock} deadline came first. */
   public final boolean awaitSettled(long deadline) throws InterruptedException {
+    Headroom.ensure();
     Preemption.poll();
     Gate gate = gateUnlessSettled(deadline);
     return gate == null || gate.await(WaitReason.JOIN, deadline);

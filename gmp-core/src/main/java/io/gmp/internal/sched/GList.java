@@ -62,14 +62,21 @@ final class GList {
 
   /** Removes the first goroutine that is locked to its thread, if there is one. */
   @Nullable G pollLocked() {
-    GList skipped = new GList();
-    G g = poll();
+    G previous = null;
+    G g = head;
     while (g != null && (g.stack == null || g.stack.lock == null)) {
-      skipped.add(g);
-      g = poll();
+      previous = g;
+      g = g.link;
     }
-    skipped.takeAll(this);
-    takeAll(skipped);
+    if (g == null || previous == null) {
+      return g == null ? null : poll();
+    }
+    previous.link = g.link;
+    g.link = null;
+    if (previous.link == null) {
+      tail = previous;
+    }
+    size--;
     return g;
   }
 

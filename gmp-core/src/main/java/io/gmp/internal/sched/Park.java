@@ -3,6 +3,7 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.timer.Timer;
 import java.util.concurrent.locks.LockSupport;
@@ -86,6 +87,7 @@ public final class Park {
 
   /** Waits until the {@link Clock} deadline. */
   public static void sleepUntil(long deadline) throws InterruptedException {
+    Headroom.ensure();
     Preemption.poll();
     while (!Thread.interrupted()) {
       if (Clock.now() >= deadline) {
@@ -110,6 +112,7 @@ public final class Park {
 
   /** Goes to the back of the global queue. A plain thread just yields. */
   public static void gosched() {
+    Headroom.ensure();
     yieldTo(Stack.Requeue.GLOBAL);
   }
 

@@ -1,5 +1,6 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.jdk.Headroom;
 import java.lang.invoke.MutableCallSite;
 
 /** Safe points: where a goroutine gives way after its slice, or notices that its P is gone. */
@@ -9,7 +10,7 @@ public final class Preemption {
   /** A safe point. Harmless on any thread, but not under a {@link SpinLock} or in runtime code. */
   public static void poll() {
     M m = M.current();
-    if (m != null && m.preempt) {
+    if (m != null && m.preempt && (m.engine.isSimulated() || Headroom.isLeft())) {
       standAside(m);
     }
   }

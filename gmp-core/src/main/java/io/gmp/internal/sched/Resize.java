@@ -1,5 +1,6 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.VirtualThreads;
 import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
@@ -42,6 +43,7 @@ public final class Resize {
 
   /** Sets the number of Ps, or follows the CPUs for {@link Config#FOLLOW_CPUS}; returns the old. */
   public int set(int count) {
+    Headroom.ensure();
     if (engine.isSimulated()) {
       return 1;
     }

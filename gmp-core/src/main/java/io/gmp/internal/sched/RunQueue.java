@@ -195,12 +195,10 @@ final class RunQueue extends Padded {
 
   /** Owner only. Moves everything to the global queue, runnext first. */
   void spillAll() {
-    GList all = new GList();
     G first = pollNext();
     for (G g = first != null ? first : poll(); g != null; g = poll()) {
-      all.add(g);
+      overflow.add(g); // One by one: this also runs when there is no memory for a list.
     }
-    overflow.addAll(all);
   }
 
   /** Any thread, racily: what it lists may have left, and a goroutine that moves may be missed. */

@@ -1,5 +1,6 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.ThreadResidue;
 import java.lang.invoke.VarHandle;
 
@@ -19,6 +20,7 @@ public final class Spawner {
    * @throws RejectedExecutionException if the engine is closed and the caller is not its goroutine
    */
   public void spawn(G g) {
+    Headroom.ensure();
     if (ThreadResidue.hasInheritableLocals(Thread.currentThread())) {
       newThread(g).start();
     } else if (!trySpawn(g)) {

@@ -2,6 +2,8 @@ package io.gmp.internal.sched;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.jdk.Headroom;
+
 /** Brackets a call that is expected to block its thread; Go's entersyscall and exitsyscall. */
 public final class Syscall {
   private Syscall() {}
@@ -13,6 +15,7 @@ public final class Syscall {
    * @return whether the caller must call {@link #exit}: not on a plain thread, nor when nested
    */
   public static boolean enter() {
+    Headroom.ensure();
     M m = M.current();
     Stack stack = m == null ? null : m.stack;
     if (m == null || stack == null || stack.inSyscall) {

@@ -2,6 +2,7 @@ package io.gmp.internal.sched;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.VirtualThreads;
 import java.util.concurrent.locks.LockSupport;
 
@@ -22,6 +23,7 @@ public final class ThreadLock {
 
   /** Locks the calling goroutine to its thread. Calls nest. */
   public static void lock() {
+    Headroom.ensure();
     Stack stack = Stack.current();
     if (stack == null) {
       throw new IllegalStateException("lockOSThread() called outside a goroutine");

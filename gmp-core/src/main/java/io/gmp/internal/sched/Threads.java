@@ -6,7 +6,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -43,7 +42,10 @@ final class Threads implements Runnable {
   private volatile boolean starved;
   private volatile long refusedUntil;
   private int serial;
-  private final AtomicBoolean warned = new AtomicBoolean();
+
+  /** Not an AtomicBoolean, whose first use links a VarHandle, and so needs memory. */
+  private final AtomicInteger warned = new AtomicInteger();
+
   private volatile boolean standbyRequested;
   private volatile @Nullable Thread thread;
 
@@ -165,7 +167,7 @@ final class Threads implements Runnable {
       startM(p);
     } catch (OutOfMemoryError refusal) {
       refusedUntil = Clock.after(RETRY_AFTER_REFUSAL_NANOS);
-      boolean first = warned.compareAndSet(false, true);
+      boolean first = warned.compareAndSet(0, 1);
       starved = true;
       count.decrementAndGet();
       if (p == null) {
@@ -176,7 +178,7 @@ final class Threads implements Runnable {
       }
       engine.sysmon.wakeIfAsleep();
       if (first) {
-        warn("could not start a thread", refusal);
+        warn(refusal);
       }
     }
   }
@@ -204,8 +206,8 @@ final class Threads implements Runnable {
     if (starved) {
       starved = false;
       FlightEvents.starved(engine);
-      if (warned.compareAndSet(false, true)) {
-        warn("reached maxThreads (" + engine.config.maxThreads() + ")", null);
+      if (refusedUntil == 0 && warned.compareAndSet(0, 1)) {
+        warn(null);
       }
       for (P p : engine.procs) {
         engine.timers.fireNow(p);
@@ -231,8 +233,12 @@ final class Threads implements Runnable {
     }
   }
 
-  private void warn(String what, @Nullable Throwable cause) {
+  private void warn(@Nullable Throwable cause) {
     try {
+      String what =
+          cause == null
+              ? "reached maxThreads (" + engine.config.maxThreads() + ")"
+              : "could not start a thread";
       Log.warn(
           "scheduler "
               + Log.quote(engine.config.name())
@@ -241,7 +247,7 @@ final class Threads implements Runnable {
               + "; goroutines will wait until one of its threads is free",
           cause);
     } catch (OutOfMemoryError e) {
-      warned.set(false); // The starter must outlive this; the next refusal warns instead.
+      warned.set(0); // The starter must outlive this; the next refusal warns instead.
     }
   }
 

@@ -1,5 +1,6 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.VirtualThreads;
 import java.lang.invoke.MethodHandles;
 import java.util.concurrent.ThreadLocalRandom;
@@ -13,6 +14,7 @@ final class Warmup implements Runnable {
       G.class,
       G.Phase.class,
       Guard.class,
+      Headroom.class,
       M.class,
       M.Loss.class,
       Park.class,

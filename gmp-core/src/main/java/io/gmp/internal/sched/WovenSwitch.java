@@ -1,6 +1,7 @@
 package io.gmp.internal.sched;
 
 import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.SpinLock;
 import java.lang.invoke.MethodHandle;
@@ -8,6 +9,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,7 @@ final class WovenSwitch {
   private static final long HOLD_NANOS = 5_000_000_000L;
 
   /** Null until woven code first runs, so that other programs pay nothing. */
-  private static volatile @Nullable MutableCallSite site;
+  private static final AtomicReference<@Nullable MutableCallSite> SITE = new AtomicReference<>();
 
   /** When to turn off, or NEVER while off. */
   private static final AtomicLong OFF_AT = new AtomicLong(NEVER);
@@ -29,10 +31,9 @@ final class WovenSwitch {
   /** How many simulations need the switch on. Under {@link #CHANGING}. */
   private static int holds;
 
-  private static final class Holder {
-    static final MethodHandle OFF = MethodHandles.empty(MethodType.methodType(void.class));
+  private static final class Targets {
+    static final MethodHandle OFF = nothing();
     static final MethodHandle ON = findPoll();
-    static final MutableCallSite SITE = new MutableCallSite(OFF);
 
     private static MethodHandle findPoll() {
       try {
@@ -45,14 +46,21 @@ final class WovenSwitch {
 
   private WovenSwitch() {}
 
+  private static MethodHandle nothing() {
+    return MethodHandles.empty(MethodType.methodType(void.class));
+  }
+
+  /** Not made by a class initialiser, which a stack overflow would leave broken for good. */
   static MutableCallSite site() {
-    site = Holder.SITE;
-    return Holder.SITE;
+    if (SITE.get() == null) {
+      SITE.compareAndSet(null, new MutableCallSite(nothing()));
+    }
+    return requireNonNull(SITE.get());
   }
 
   /** Not for goroutines. */
   static void turnOn(long now) {
-    if (site != null && OFF_AT.getAndSet(now + HOLD_NANOS) == NEVER) {
+    if (SITE.get() != null && OFF_AT.getAndSet(now + HOLD_NANOS) == NEVER) {
       apply(0);
     }
   }
@@ -80,8 +88,8 @@ final class WovenSwitch {
     CHANGING.lock();
     try {
       holds += moreHolds;
-      Holder.SITE.setTarget(holds == 0 && OFF_AT.get() == NEVER ? Holder.OFF : Holder.ON);
-      MutableCallSite.syncAll(new MutableCallSite[] {Holder.SITE});
+      site().setTarget(holds == 0 && OFF_AT.get() == NEVER ? Targets.OFF : Targets.ON);
+      MutableCallSite.syncAll(new MutableCallSite[] {site()});
     } finally {
       CHANGING.unlock();
     }

@@ -174,7 +174,11 @@ public final class TimerHeap extends SpinLock {
 
   private void removeAt(int index) {
     if (size < times.length / 4 && times.length > MIN_CAPACITY) {
-      resize(times.length / 2);
+      try {
+        resize(times.length / 2);
+      } catch (OutOfMemoryError e) {
+        // A removal must not fail, and the larger arrays will do.
+      }
     }
     int last = --size;
     Timer moved = timerAt(last);

@@ -2,6 +2,7 @@ package io.gmp.net.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Gate;
 import io.gmp.internal.sched.WaitReason;
@@ -88,6 +89,7 @@ public final class Descriptor {
    * @return false if somebody else already has
    */
   public boolean close() throws IOException {
+    Headroom.ensure();
     if (!closing.compareAndSet(false, true)) {
       return false;
     }

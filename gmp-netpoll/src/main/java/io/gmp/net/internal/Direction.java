@@ -2,6 +2,7 @@ package io.gmp.net.internal;
 
 import static io.gmp.internal.timer.Timer.NEVER;
 
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Park;
 import io.gmp.internal.sched.Preemption;
@@ -109,6 +110,7 @@ public class Direction {
 
   /** Waits for {@link #signal}, or until {@link #check} would throw. */
   public final void pause(long limit) throws IOException {
+    Headroom.ensure();
     waiter = Thread.currentThread();
     try {
       while (!ready && !closed) {
@@ -167,6 +169,7 @@ public class Direction {
 
   /** Sets the deadline of present and future calls, or clears it. */
   public final void deadline(@Nullable Instant when) {
+    Headroom.ensure();
     deadlineAt(when == null ? NEVER : Clock.after(Clock.wallTime().until(when)));
     Preemption.poll();
   }

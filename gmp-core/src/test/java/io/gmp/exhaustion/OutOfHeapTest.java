@@ -1,0 +1,88 @@
+package io.gmp.exhaustion;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.gmp.Body;
+import io.gmp.internal.sched.Log;
+import io.gmp.testing.Await;
+import io.gmp.testing.ChildProgram;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+
+/** Calls into gmp with the heap full, and then with a little more room each time. */
+final class OutOfHeapTest {
+  @Test
+  void aCallThatFindsNoMemoryChangesNothing() throws Exception {
+    ChildProgram.Result result =
+        ChildProgram.run(Squeeze.class, "-XX:+UseSerialGC", "-Xmx8m", "-XX:-UseTLAB");
+    // An M may die of the shortage, and say so. Another must then take its place.
+    assertEquals("unharmed", result.out(), result.err());
+  }
+
+  static final class Squeeze {
+    private static final int ATTEMPTS = 4;
+
+    /** A list, linked through the first element of each array. */
+    private volatile Object[] ballast;
+
+    private volatile boolean full;
+    private volatile boolean done;
+
+    private Squeeze() {}
+
+    static void main() throws Exception {
+      // A class of the JDK's that is first used with the heap full stays broken.
+      Log.logger().log(System.Logger.Level.INFO, "starting", new Throwable());
+      Trials.run(
+          trial -> new Squeeze().squeeze(trial.attempt()),
+          Operation.SPAWN,
+          Operation.TIMED_SEND,
+          Operation.CLOSE);
+    }
+
+    /** An attempt may rightly wait for another goroutine, which waits for memory. */
+    private void relieve() {
+      while (!done) {
+        boolean wasFull = full;
+        LockSupport.parkNanos(300_000_000);
+        if (wasFull) {
+          ballast = null;
+        }
+      }
+    }
+
+    private int squeeze(Body attempt) throws Exception {
+      Thread reliever = Thread.ofPlatform().daemon().start(this::relieve);
+      Await.until(() -> reliever.getState() == Thread.State.TIMED_WAITING);
+      for (int length = 1 << 15; length > 0; length /= 32) {
+        fill(length);
+      }
+      full = true;
+      int successes = 0;
+      for (int i = 0; i < ATTEMPTS; i++) {
+        try {
+          attempt.execute();
+          successes++;
+        } catch (OutOfMemoryError e) {
+          Object[] last = ballast;
+          ballast = last == null ? null : (Object[]) last[0];
+        }
+      }
+      ballast = null;
+      done = true;
+      return successes;
+    }
+
+    private void fill(int length) {
+      try {
+        while (true) {
+          Object[] more = new Object[length];
+          more[0] = ballast;
+          ballast = more;
+        }
+      } catch (OutOfMemoryError e) {
+        // Smaller arrays may still fit.
+      }
+    }
+  }
+}
