@@ -14,7 +14,6 @@ class JettyTest extends ServerContract {
   @Override
   Running start(Service service) throws Exception {
     var threads = new QueuedThreadPool();
-    threads.setReservedThreads(0);
     threads.setVirtualThreadsExecutor(scheduler.newExecutor());
     var server = new Server(threads);
 

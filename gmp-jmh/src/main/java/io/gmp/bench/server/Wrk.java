@@ -1,0 +1,69 @@
+package io.gmp.bench.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
+
+/** One run of the load generator wrk, with one thread. */
+final class Wrk {
+  private static final String REPORT =
+      """
+      function done(summary, latency)
+        local e = summary.errors
+        print(string.format("%d %d %d %d %d", e.connect + e.read + e.write + e.status + e.timeout,
+          summary.requests, summary.duration, latency:percentile(50), latency:percentile(99)))
+      end
+      """;
+
+  private final Process process;
+  private final Path script;
+
+  record Result(long requests, double perSecond, double medianMillis, double p99Millis) {}
+
+  private Wrk(URI uri, int connections, Duration duration, String lua) throws IOException {
+    script = Files.writeString(Files.createTempFile("gmp-wrk", ".lua"), REPORT + lua);
+    String seconds = "-d" + Math.max(1, duration.toSeconds());
+    process =
+        new ProcessBuilder(
+                "wrk", "-t1", "-c" + connections, seconds, "--timeout=30", "-s" + script, "" + uri)
+            .redirectErrorStream(true)
+            .start();
+  }
+
+  static boolean isInstalled() {
+    return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+        .anyMatch(directory -> Files.isExecutable(Path.of(directory, "wrk")));
+  }
+
+  /** Each connection sends its next request as soon as it has an answer. */
+  static Wrk saturate(URI uri, int connections, Duration duration) throws IOException {
+    return new Wrk(uri, connections, duration, "");
+  }
+
+  /** Each connection waits a random time, {@code meanPause} on average, before each request. */
+  static Wrk trickle(URI uri, int connections, Duration duration, Duration meanPause)
+      throws IOException {
+    String lua = "function delay() return math.random(0, " + 2 * meanPause.toMillis() + ") end";
+    return new Wrk(uri, connections, duration, lua);
+  }
+
+  /** Waits for the run to end, and fails if any request did. */
+  Result await() throws IOException, InterruptedException {
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    int status = process.waitFor();
+    Files.delete(script);
+    String report = output.lines().reduce("", (_, last) -> last);
+    if (status != 0 || !report.matches("0 [1-9]\\d*( \\d+){3}")) {
+      throw new IOException("wrk saw errors, or no response:\n" + output);
+    }
+    long[] figures = Stream.of(report.split(" ")).mapToLong(Long::parseLong).toArray();
+    long requests = figures[1];
+    return new Result(requests, requests * 1e6 / figures[2], figures[3] / 1e3, figures[4] / 1e3);
+  }
+}
