@@ -24,7 +24,11 @@ enum Act {
   LOCKED(Stalls::locked),
   RESIZES(Stalls::resizes),
   ECHO(Sockets::echo),
-  HANG_UP(Sockets::hangUp);
+  HANG_UP(Sockets::hangUp),
+  DUMPS(Inspections::dumps),
+  PROFILES(Inspections::profiles),
+  LEAKS(Inspections::leaks),
+  LEAK_CHECK(Inspections::leakCheck);
 
   interface Script {
     void play(Round round, SplittableRandom random) throws Exception;

@@ -15,7 +15,8 @@ import java.util.logging.Logger;
  */
 public final class Chaos {
   private static final Duration TICK = Duration.ofMillis(100);
-  private static final Duration HUNG_AFTER = Duration.ofSeconds(60);
+  private static final Duration HUNG_AFTER =
+      Duration.ofSeconds(Long.getLong("watchdog.seconds", 60));
   private static final Duration MEASURE_EVERY = Duration.ofSeconds(20);
   private static final Logger LOGGER = Logger.getLogger("io.gmp");
   private static final AtomicBoolean FAILED = new AtomicBoolean();

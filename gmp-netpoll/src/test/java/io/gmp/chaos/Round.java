@@ -46,7 +46,8 @@ final class Round {
     preempts = config.timeSliceNanos() != 0;
     overruns = preempts && hasSpareThreads && config.maxOverrun() == Config.DEFAULTS.maxOverrun();
     Act[] all = Act.values();
-    for (int left = Dice.oneOf(random, 1, 1, 1, 2, 2, 3, 5, all.length); left > 0; left--) {
+    int count = random.nextInt(25) == 0 ? all.length : Dice.oneOf(random, 1, 1, 1, 2, 2, 4);
+    for (int i = 0; i < count; i++) {
       acts.add(all[random.nextInt(all.length)]);
     }
   }

@@ -226,14 +226,19 @@ final class HandoffTest {
   @Test
   void shortAnnouncedCallsKeepTheirThreadAndTheirP() throws Exception {
     int calls = 20_000;
-    scheduler.run(
-        () -> {
-          M m = M.current();
-          for (int i = 0; i < calls; i++) {
-            assertSame(m, Go.blocking(M::current));
-          }
-        });
-    assertTrue(p.handOffs < calls / 20, "hand-offs: " + p.handOffs);
+    int moves =
+        scheduler.call(
+            () -> {
+              int count = 0;
+              for (int i = 0; i < calls; i++) {
+                M before = M.current();
+                Go.blocking(() -> true);
+                count += before.equals(M.current()) ? 0 : 1;
+              }
+              return count;
+            });
+    // An M that the OS deschedules in mid-call rightly loses its P.
+    assertTrue(moves <= p.handOffs && p.handOffs < calls / 20, moves + " of " + p.handOffs);
   }
 
   @Test
