@@ -12,7 +12,7 @@ import io.gmp.internal.diag.TraceSession;
 import io.gmp.internal.diag.WaitRecorder;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.sched.Sighting;
+import io.gmp.internal.observation.Sighting;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

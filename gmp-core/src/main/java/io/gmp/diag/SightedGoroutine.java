@@ -2,7 +2,7 @@ package io.gmp.diag;
 
 import io.gmp.Goroutine;
 import io.gmp.internal.diag.Dump;
-import io.gmp.internal.sched.Sighting;
+import io.gmp.internal.observation.Sighting;
 import java.time.Duration;
 import java.util.List;
 

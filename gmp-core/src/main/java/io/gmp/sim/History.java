@@ -2,7 +2,7 @@ package io.gmp.sim;
 
 import io.gmp.internal.jdk.FrozenThread;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.SimulatedEngine;
+import io.gmp.internal.sched.SimulatedGoroutines;
 import io.gmp.internal.sched.SimulatedEngine.Stop;
 import io.gmp.internal.sched.WaitReason;
 import java.time.Duration;
@@ -109,7 +109,7 @@ final class History {
   void stopped(Stop stop) {
     if (current != null && !ended) {
       current.stop = stop;
-      current.reason = stop == Stop.GMP_WAIT ? SimulatedEngine.reasonOf(current.g) : null;
+      current.reason = stop == Stop.GMP_WAIT ? SimulatedGoroutines.reasonOf(current.g) : null;
     }
   }
 
@@ -125,7 +125,7 @@ final class History {
   }
 
   private static void locate(Turn turn) {
-    Thread thread = SimulatedEngine.threadIfAny(turn.g);
+    Thread thread = SimulatedGoroutines.threadIfAny(turn.g);
     if (thread != null) {
       turn.site = Frames.site(new FrozenThread(thread).frames());
     }

@@ -2,7 +2,7 @@ package io.gmp.sim;
 
 import io.gmp.internal.jdk.FrozenThread;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.SimulatedEngine;
+import io.gmp.internal.sched.SimulatedGoroutines;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ final class JdkWait {
 
   JdkWait(G g) {
     this.g = g;
-    thread = new FrozenThread(SimulatedEngine.threadOf(g));
+    thread = new FrozenThread(SimulatedGoroutines.threadOf(g));
     frames = Arrays.stream(thread.frames()).takeWhile(Frames::isJdk).toList();
   }
 

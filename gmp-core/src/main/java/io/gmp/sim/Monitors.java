@@ -2,7 +2,7 @@ package io.gmp.sim;
 
 import io.gmp.internal.jdk.FrozenThread;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.SimulatedEngine;
+import io.gmp.internal.sched.SimulatedGoroutines;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,12 +34,12 @@ final class Monitors {
     }
   }
 
-  private final SimulatedEngine engine;
+  private final SimulatedGoroutines goroutines;
   private final Chooser chooser;
   private final List<Contender> contenders = new ArrayList<>();
 
-  Monitors(SimulatedEngine engine, Chooser chooser) {
-    this.engine = engine;
+  Monitors(SimulatedGoroutines goroutines, Chooser chooser) {
+    this.goroutines = goroutines;
     this.chooser = chooser;
   }
 
@@ -76,11 +76,11 @@ final class Monitors {
     if (likely != null && !likely.isDead() && holds(likely, monitor)) {
       return likely;
     }
-    return engine.started().stream().filter(g -> holds(g, monitor)).findFirst().orElse(null);
+    return goroutines.started().stream().filter(g -> holds(g, monitor)).findFirst().orElse(null);
   }
 
   private static boolean holds(G g, Object monitor) {
-    return new FrozenThread(SimulatedEngine.threadOf(g)).holds(monitor);
+    return new FrozenThread(SimulatedGoroutines.threadOf(g)).holds(monitor);
   }
 
   /** Returns whether a monitor is free of goroutines, and the JVM has yet to name its heir. */

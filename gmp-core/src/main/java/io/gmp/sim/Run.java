@@ -1,5 +1,7 @@
 package io.gmp.sim;
 
+import io.gmp.internal.sched.Intrusions;
+import io.gmp.internal.sched.SimulatedGoroutines;
 import io.gmp.Body;
 import io.gmp.GoExit;
 import io.gmp.internal.diag.Dump;
@@ -7,9 +9,9 @@ import io.gmp.internal.diag.Group;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Gate;
 import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.sched.LeakRecord;
+import io.gmp.internal.observation.LeakRecord;
 import io.gmp.internal.sched.SimulatedEngine;
-import io.gmp.internal.sched.SimulatedEngine.OutsideWake;
+import io.gmp.internal.sched.Intrusions.OutsideWake;
 import io.gmp.internal.sched.SimulatedEngine.Stop;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.timer.Timer;
@@ -46,6 +48,8 @@ final class Run implements SimulatedEngine.Director {
   private final Dice selectDice;
   private final Chooser chooser;
   private final SimulatedEngine engine;
+  private final Intrusions intrusions;
+  private final SimulatedGoroutines goroutines;
   private final Monitors monitors;
   private final G main;
 
@@ -80,7 +84,9 @@ final class Run implements SimulatedEngine.Director {
     chooser = new Chooser(dice);
     main = new Main(body);
     engine = new SimulatedEngine(this, main);
-    monitors = new Monitors(engine, chooser);
+    intrusions = engine.intrusions();
+goroutines = engine.goroutines();
+monitors = new Monitors(goroutines, chooser);
   }
 
   /** Starts the run, and returns the thread that ends with it. */
@@ -93,7 +99,7 @@ final class Run implements SimulatedEngine.Director {
     try {
       engine.spawnMain();
       while (problem == null && step()) {}
-      if (problem == null && engine.liveCount() != 0) {
+      if (problem == null && goroutines.liveCount() != 0) {
         problem = explainStandstill();
       }
       if (problem != null) {
@@ -151,14 +157,14 @@ final class Run implements SimulatedEngine.Director {
   }
 
   private void collectFromOutside(long patienceNanos) {
-    OutsideWake wake = engine.pollOutsideWake(patienceNanos);
-    for (; wake != null; wake = engine.pollOutsideWake(0)) {
+    OutsideWake wake = intrusions.pollOutsideWake(patienceNanos);
+    for (; wake != null; wake = intrusions.pollOutsideWake(0)) {
       if (!monitors.released(wake.g())) {
         fail(Problem.wokenFromOutside(wake.g(), wake.waker()));
         chooser.add(wake.g());
       }
     }
-    if (engine.hadOutsideSpawn()) {
+    if (intrusions.hadOutsideSpawn()) {
       fail(Problem.spawnedFromOutside());
     }
   }
@@ -204,7 +210,7 @@ final class Run implements SimulatedEngine.Director {
       case YIELDED -> chooser.addYielding(g);
       case OTHER_WAIT -> examineWait(g);
       case GMP_WAIT -> {
-        if (engine.waitsForNetwork()) {
+        if (intrusions.waitsForNetwork()) {
           fail(Problem.breaksReplay(g, "waits for a real socket", "Net.pipe()"));
         }
       }
@@ -231,17 +237,17 @@ final class Run implements SimulatedEngine.Director {
       settling = null;
       return true;
     }
-    return (clearingUp ? engine.liveCount() != 0 : !main.isDead()) && engine.advanceClock();
+    return (clearingUp ? goroutines.liveCount() != 0 : !main.isDead()) && engine.advanceClock();
   }
 
   private Problem explainStandstill() {
-    if (!main.isDead() && !history.isRerun() && engine.strangersWereBorn()) {
+    if (!main.isDead() && !history.isRerun() && intrusions.strangersWereBorn()) {
       collectFromOutside(OUTSIDER_GRACE_NANOS);
     }
     if (problem != null) {
       return problem;
     }
-    return main.isDead() ? Problem.leftOver(engine.liveCount()) : Problem.deadlock();
+    return main.isDead() ? Problem.leftOver(goroutines.liveCount()) : Problem.deadlock();
   }
 
   private void fail(Problem found) {
@@ -265,20 +271,20 @@ final class Run implements SimulatedEngine.Director {
   /** Any thread. */
   String dump() {
     long now = engine.now();
-    if (engine.liveCount() > MAX_PARAGRAPHS) {
-      return Dump.grouped(Group.of(engine.census(MAX_PARAGRAPHS), LeakRecord.EMPTY));
+    if (goroutines.liveCount() > MAX_PARAGRAPHS) {
+      return Dump.grouped(Group.of(goroutines.census(MAX_PARAGRAPHS), LeakRecord.EMPTY));
     }
-    return engine.census(Inspector.ALL_FRAMES).stream()
+    return goroutines.census(Inspector.ALL_FRAMES).stream()
         .map(sighting -> Dump.paragraph(sighting, now))
         .collect(Collectors.joining("\n"));
   }
 
   private void clearUp() {
     clearingUp = true;
-    maxSteps = steps + CLEAR_UP_STEPS + engine.liveCount() * (CLEAR_UP_STEPS / 1000);
-    engine.cancelAll();
+    maxSteps = steps + CLEAR_UP_STEPS + goroutines.liveCount() * (CLEAR_UP_STEPS / 1000);
+    goroutines.cancelAll();
     while (step()) {}
-    engine.abandonRest();
+    goroutines.abandonRest();
   }
 
   @Override

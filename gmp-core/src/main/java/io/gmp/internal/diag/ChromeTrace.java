@@ -1,9 +1,9 @@
 package io.gmp.internal.diag;
 
 import static io.gmp.internal.diag.JsonBytes.piece;
-import static io.gmp.internal.sched.TraceEvent.OUTSIDE;
+import static io.gmp.internal.observation.TraceEvent.OUTSIDE;
 
-import io.gmp.internal.sched.TraceEvent;
+import io.gmp.internal.observation.TraceEvent;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.BitSet;

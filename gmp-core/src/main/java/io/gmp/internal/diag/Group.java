@@ -1,8 +1,8 @@
 package io.gmp.internal.diag;
 
-import io.gmp.internal.sched.LeakRecord;
-import io.gmp.internal.sched.Sighting;
-import io.gmp.internal.sched.Sighting.Likeness;
+import io.gmp.internal.observation.LeakRecord;
+import io.gmp.internal.observation.Sighting;
+import io.gmp.internal.observation.Sighting.Likeness;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

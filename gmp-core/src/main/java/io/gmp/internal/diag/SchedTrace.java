@@ -2,11 +2,11 @@ package io.gmp.internal.diag;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.gmp.internal.sched.Gauges;
-import io.gmp.internal.sched.Gauges.Machine;
-import io.gmp.internal.sched.Gauges.Proc;
+import io.gmp.internal.observation.Gauges;
+import io.gmp.internal.observation.Gauges.Machine;
+import io.gmp.internal.observation.Gauges.Proc;
 import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.sched.Sighting;
+import io.gmp.internal.observation.Sighting;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

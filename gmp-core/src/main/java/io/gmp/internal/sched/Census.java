@@ -1,9 +1,11 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.observation.Sighting;
+import io.gmp.internal.observation.UserFrames;
 import io.gmp.internal.jdk.ThreadInsight;
 import io.gmp.internal.jdk.VirtualThreads;
-import io.gmp.internal.sched.Sighting.Likeness;
-import io.gmp.internal.sched.Sighting.Mark;
+import io.gmp.internal.observation.Sighting.Likeness;
+import io.gmp.internal.observation.Sighting.Mark;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * from a queue to a stack may be missed.
  */
 final class Census {
-  private static final WaitReason[] REASONS = WaitReason.values();
-
   /** What the hidden classes of lambdas and method references add to the name of their host. */
   private static final String LAMBDA = "$$Lambda";
 
@@ -43,6 +43,7 @@ final class Census {
 
   /** Readies what {@link #waitReasonOf} uses, since runtime code must not be the first to. */
   static void initialize() {
+    var _ = WaitReason.values();
     var _ = ThreadInsight.waitOf(Thread.ofVirtual().unstarted(Census::initialize));
   }
 
@@ -140,15 +141,9 @@ final class Census {
         || (VirtualThreads.carrier(stack.thread) instanceof M m && m.guard.isLost());
   }
 
-  /** Returns the gmp wait that {@code stack} is in, if any. */
-  static @Nullable WaitReason gmpWaitOf(Stack stack) {
-    int code = stack.waitReason;
-    return code == 0 ? null : REASONS[code - 1];
-  }
-
   /** Returns what the waiting goroutine on {@code stack} waits in, gmp's or the JDK's. */
   static String waitReasonOf(Stack stack) {
-    WaitReason reason = gmpWaitOf(stack);
+    WaitReason reason = stack.gmpWait();
     return reason != null ? reason.toString() : ThreadInsight.waitOf(stack.thread);
   }
 

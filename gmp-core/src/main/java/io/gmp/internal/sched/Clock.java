@@ -24,6 +24,15 @@ public final class Clock {
     return System.nanoTime() - ORIGIN;
   }
 
+  /** Spins for that much real time, and returns {@link #realNow}. */
+  static long spinFor(long nanos) {
+    long now = realNow();
+    for (long end = now + nanos; now < end; now = realNow()) {
+      Thread.onSpinWait();
+    }
+    return now;
+  }
+
   /** Returns the time of day. */
   public static Instant wallTime() {
     Simulator simulator = Simulator.current();

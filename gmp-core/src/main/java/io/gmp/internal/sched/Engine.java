@@ -1,25 +1,14 @@
 package io.gmp.internal.sched;
 
+import java.util.concurrent.atomic.AtomicReference;
 import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One scheduler: its parts, and the way a goroutine becomes runnable.
- *
- * <p>A {@link G} is a goroutine, an {@link M} a platform thread, and a {@link P} the right to run
- * goroutines. A started G runs on a {@link Stack}, which is a virtual thread.
- *
- * <ul>
- *   <li>A spawn: {@link Spawner}, {@link RunQueue}, {@link Idle#wakeP}, {@link Search}, {@link M}.
- *   <li>A wait: {@link Waiter}, {@link Park}; then {@link Stack#execute} and {@link #ready}.
- *   <li>A blocked thread: {@link Syscall} or {@link Retaker}, {@link Guard}, {@link Handoff}.
- *   <li>A long computation: {@link Retaker}, {@link Preemption}, {@link Fairness}.
- *   <li>Time and I/O: {@link Timers}, {@link Netpoll}, {@link Watcher}.
- *   <li>Diagnostics: {@link Probes} for events, {@link Suspect} for leaks.
- *   <li>A simulation: {@link Simulator}.
- * </ul>
+ * One scheduler: its parts, and the way a woken goroutine becomes runnable ({@link #ready}). The
+ * package's comment gives the vocabulary and a reading order.
  */
 public final class Engine {
   final Config config;
@@ -47,7 +36,11 @@ public final class Engine {
   final Refugees refugees = new Refugees();
   final Sysmon sysmon = new Sysmon(this);
 
-  private final Object facade;
+  /** Made when diagnostics are first asked for. */
+  final AtomicReference<@Nullable Inspector> inspector = new AtomicReference<>();
+
+  /** The public object that stands for this engine. */
+  final Object facade;
 
   /** The Ps in use, by id. {@link Resize} replaces the array and never changes it. */
   volatile P[] procs = new P[0];
@@ -104,11 +97,6 @@ public final class Engine {
     requireNonNull(Stack.current()).local = value;
   }
 
-  /** Returns the public object that stands for this engine. */
-  public Object facade() {
-    return facade;
-  }
-
   /** Returns whether a {@link Simulator} runs this engine. */
   public boolean isSimulated() {
     return simulator != null;
@@ -150,7 +138,7 @@ public final class Engine {
   }
 
   /** Returns whether some P has nothing to do. Reads only memory that busy Ps leave alone. */
-  public boolean wantsWork() {
+  boolean wantsWork() {
     return idle.procs() != 0 || idle.spinners() != 0;
   }
 

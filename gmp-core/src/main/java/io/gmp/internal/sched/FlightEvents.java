@@ -25,8 +25,7 @@ final class FlightEvents {
 
   /** {@code m} has lost {@code p} to sysmon, or given it up if there is no {@code why}. */
   static void handedOff(M m, P p, M.@Nullable Loss why) {
-    Stack stack = m.stack;
-    G g = stack == null ? null : stack.g;
+    G g = m.goroutine();
     if (g == null || !mayBeRecording()) {
       return;
     }

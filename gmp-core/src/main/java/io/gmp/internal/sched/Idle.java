@@ -35,7 +35,7 @@ final class Idle extends Padded {
       Fields.handle(MethodHandles.lookup(), "spinners", int.class);
   private static final VarHandle NAPPER = Fields.handle(MethodHandles.lookup(), "napper", M.class);
 
-  /** Guards both lists and the {@link Watcher}'s post. */
+  /** Guards both lists, the {@link Watcher}'s post and the requests for {@link Threads}. */
   final SpinLock lock = new SpinLock();
 
   private final Engine engine;
@@ -74,6 +74,8 @@ final class Idle extends Padded {
   boolean hasNapper() {
     return napper != null;
   }
+
+  // A producer's side.
 
   /** Go's wakep: sees to it that somebody will look for the work that the caller has published. */
   void wakeP() {
@@ -145,24 +147,6 @@ final class Idle extends Padded {
     }
   }
 
-  /** Gives the {@link Standby} post to an idle M; returns false if there is none. */
-  boolean summonStandby() {
-    M m;
-    lock.lock();
-    try {
-      m = unlistM();
-      if (m == null) {
-        return false;
-      }
-      engine.standby.appoint(m);
-      m.summoned = true;
-    } finally {
-      lock.unlock();
-    }
-    wake(m);
-    return true;
-  }
-
   /** Makes an idle M look at its fields again. */
   void wake(M m) {
     if (!m.equals(Thread.currentThread())) {
@@ -171,30 +155,7 @@ final class Idle extends Padded {
     }
   }
 
-  private @Nullable M pollM() {
-    return idleMs.isEmpty() ? engine.watcher.vacate() : idleMs.removeLast();
-  }
-
-  /** Under the lock. Takes an M off the list, to be the watcher or to stand by. */
-  @Nullable M unlistM() {
-    return idleMs.isEmpty() ? null : idleMs.removeLast();
-  }
-
-  /** Under the lock. */
-  void listM(M m) {
-    idleMs.add(m);
-  }
-
-  /** Makes room in the lists. */
-  void ensureCapacity(int count) {
-    lock.lock();
-    try {
-      idlePs.ensureCapacity(count);
-      idleMs.ensureCapacity(count);
-    } finally {
-      lock.unlock();
-    }
-  }
+  // The side of an M that looks for work.
 
   /** Makes {@code m} a spinner, unless half the busy Ps already spin. */
   boolean trySpin(M m) {
@@ -218,35 +179,7 @@ final class Idle extends Padded {
     recheck();
   }
 
-  /** Takes back one count; the caller must then {@link #recheck}. */
-  void spinnerGone() {
-    SPINNERS.getAndAdd(this, -1);
-  }
-
-  /** Parks a spinner briefly, or until {@link #wakeP}; returns false if another already naps. */
-  boolean nap(M m, long nanos) {
-    if (!NAPPER.compareAndSet(this, (M) null, m)) {
-      return false;
-    }
-    Thread.interrupted();
-    LockSupport.parkNanos(nanos);
-    NAPPER.compareAndSet(this, m, (M) null);
-    return true;
-  }
-
-  /** The second and third steps of an M that stops looking. */
-  void recheck() {
-    if (procs == 0) {
-      return;
-    }
-    if (spinners == 0 && engine.hasQueuedWork()) {
-      startSpinner();
-    } else {
-      engine.watcher.watch(engine.timers.earliest());
-    }
-  }
-
-  /** Lists an M that found no work, and its P if it has one. It must then {@link #awaitP}. */
+  /** Lists an M that found no work, and its P if it has one. {@link M#awaitP} comes next. */
   void goIdle(M m) {
     P p = m.guard.isLost() ? null : m.release();
     lock.lock();
@@ -266,34 +199,52 @@ final class Idle extends Padded {
     engine.shutdown.activityEnded();
   }
 
-  /** Go's stopm: parks a listed M until it has a P or is summoned. False: its thread should end. */
-  boolean awaitP(M m) {
-    long retireAt = Clock.after(engine.config.keepAliveNanos());
-    while (!engine.shutdown.isTerminated()) {
-      if (m.acceptNextP()) {
-        m.spinning = true;
-        return true;
-      }
-      if (m.summoned) {
-        m.summoned = false;
-        return true;
-      }
-      Thread.interrupted();
-      m.loss = null;
-      if (engine.watcher.is(m)) {
-        engine.watcher.keepWatch(m);
-      } else if (engine.threads.count() <= engine.procs.length) {
-        LockSupport.park(this);
-      } else if (Clock.now() < retireAt) {
-        LockSupport.parkNanos(this, retireAt - Clock.now());
-      } else if (retireSpare(m)) {
-        return false;
-      }
-    }
-    return false;
+  /** Takes back one count; the caller must then {@link #recheck}. */
+  void spinnerGone() {
+    SPINNERS.getAndAdd(this, -1);
   }
 
-  private boolean retireSpare(M m) {
+  /** The second and third steps of an M that stops looking. */
+  void recheck() {
+    if (procs == 0) {
+      return;
+    }
+    if (spinners == 0 && engine.hasQueuedWork()) {
+      startSpinner();
+    } else {
+      engine.watcher.watch(engine.timers.earliest());
+    }
+  }
+
+  /** Parks a spinner briefly, or until {@link #wakeP}; returns false if another already naps. */
+  boolean nap(M m, long nanos) {
+    if (!NAPPER.compareAndSet(this, (M) null, m)) {
+      return false;
+    }
+    Thread.interrupted();
+    LockSupport.parkNanos(nanos);
+    NAPPER.compareAndSet(this, m, (M) null);
+    return true;
+  }
+
+  // The idle Ms.
+
+  /** Under the lock. */
+  void listM(M m) {
+    idleMs.add(m);
+  }
+
+  /** Under the lock. Takes an M off the list, to be the watcher or to stand by. */
+  @Nullable M unlistM() {
+    return idleMs.isEmpty() ? null : idleMs.removeLast();
+  }
+
+  private @Nullable M pollM() {
+    return idleMs.isEmpty() ? engine.watcher.vacate() : idleMs.removeLast();
+  }
+
+  /** Unlists a spare M; returns false if it has just been chosen for something. */
+  boolean tryRetire(M m) {
     lock.lock();
     try {
       return idleMs.remove(m);
@@ -314,6 +265,20 @@ final class Idle extends Padded {
       lock.unlock();
     }
   }
+
+  /** Makes every idle M look at its fields again. */
+  void wakeIdleMs() {
+    List<M> listed;
+    lock.lock();
+    try {
+      listed = new ArrayList<>(idleMs);
+    } finally {
+      lock.unlock();
+    }
+    listed.forEach(this::wake);
+  }
+
+  // The idle Ps.
 
   /** Lists a P whose queue is empty. The caller must then {@link #recheck}. */
   void putP(P p) {
@@ -361,16 +326,15 @@ final class Idle extends Padded {
     return p;
   }
 
-  /** Makes every idle M look at its fields again. */
-  void wakeIdleMs() {
-    List<M> listed;
+  /** Makes room in both lists. */
+  void ensureCapacity(int count) {
     lock.lock();
     try {
-      listed = new ArrayList<>(idleMs);
+      idlePs.ensureCapacity(count);
+      idleMs.ensureCapacity(count);
     } finally {
       lock.unlock();
     }
-    listed.forEach(this::wake);
   }
 
   /** Keeps the cached stacks of a P that retires, until sysmon collects them. */

@@ -1,5 +1,10 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.observation.Sighting;
+import io.gmp.internal.observation.LeakRecord;
+import io.gmp.internal.observation.Durations;
+import io.gmp.internal.observation.Gauges;
+import static java.util.Objects.requireNonNull;
 import static io.gmp.internal.timer.Timer.NEVER;
 
 import java.util.ArrayList;
@@ -45,8 +50,10 @@ public final class Inspector {
 
   /** Returns the engine's one inspector. */
   public static Inspector of(Engine engine) {
-    Inspector existing = engine.probes.inspector;
-    return existing != null ? existing : engine.probes.install(new Inspector(engine));
+    if (engine.inspector.get() == null) {
+      engine.inspector.compareAndSet(null, new Inspector(engine));
+    }
+    return requireNonNull(engine.inspector.get());
   }
 
   /** Returns the scheduler's name. */
@@ -56,12 +63,12 @@ public final class Inspector {
 
   /** Returns the counters and queue lengths, at a cost that grows only with the Ps. */
   public Gauges gauges() {
-    return Gauges.read(engine);
+    return GaugeReader.read(engine);
   }
 
   /** Returns the Ms, newest first. */
   public List<Gauges.Machine> machines() {
-    return ms().stream().map(Gauges::read).toList();
+    return ms().stream().map(GaugeReader::read).toList();
   }
 
   List<M> ms() {
@@ -119,7 +126,7 @@ public final class Inspector {
       try {
         leaks = proven.isEmpty() ? earlier : earlier.plus(proven);
       } finally {
-        proof.writeOff(proven.size());
+        engine.shutdown.countFinishesWithoutP(proven.size());
       }
     }
   }
@@ -143,7 +150,7 @@ public final class Inspector {
   /** Returns whether every started goroutine is in a wait that a proof could show to be endless. */
   public boolean areAllAsleep() {
     for (Stack stack : engine.stacks.snapshot()) {
-      if (stack.g != null && !(stack.isParked() && LeakProof.couldLeak(Census.gmpWaitOf(stack)))) {
+      if (stack.g != null && !(stack.isParked() && LeakProof.couldLeak(stack.gmpWait()))) {
         return false;
       }
     }
@@ -182,12 +189,12 @@ public final class Inspector {
    * @return false, having done nothing, if it has ended already
    */
   public boolean atTermination(Runnable action) {
-    return engine.probes.atTermination(action);
+    return engine.shutdown.atTermination(action);
   }
 
   /** Undoes {@link #atTermination}. */
   public void forget(Runnable action) {
-    engine.probes.forget(action);
+    engine.shutdown.forget(action);
   }
 
   /** Logs that the scheduler {@code what}, without waiting for the logger. */

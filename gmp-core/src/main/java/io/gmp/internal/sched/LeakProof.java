@@ -1,5 +1,6 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.observation.Sighting;
 import io.gmp.internal.jdk.ThreadInsight;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.PhantomReference;
@@ -57,7 +58,7 @@ final class LeakProof {
 
   /**
    * Adds the new leaks to {@code proven}, by id, and returns whether the collector ran. The caller
-   * must {@link #writeOff} those.
+   * must count those as finished, or a close would wait for them.
    */
   boolean run(List<Sighting> proven) {
     try {
@@ -74,11 +75,11 @@ final class LeakProof {
   private void accuseAll() {
     Census census = new Census(Integer.MAX_VALUE);
     for (Stack stack : engine.stacks.snapshot()) {
-      Suspect suspect = couldLeak(Census.gmpWaitOf(stack)) ? Suspect.accuse(stack) : null;
+      Suspect suspect = couldLeak(stack.gmpWait()) ? Suspect.accuse(stack) : null;
       if (suspect == null) {
         continue;
       }
-      Sighting sighting = couldLeak(Census.gmpWaitOf(stack)) ? census.sight(stack, true) : null;
+      Sighting sighting = couldLeak(stack.gmpWait()) ? census.sight(stack, true) : null;
       if (sighting == null) {
         stack.suspect = null;
         continue;
@@ -124,15 +125,5 @@ final class LeakProof {
       }
     }
     cases = open;
-  }
-
-  /** Counts collected goroutines as finished, so that a close does not wait for them. */
-  void writeOff(int count) {
-    Inbox inbox = engine.global.inbox();
-    for (int i = 0; i < count; i++) {
-      inbox.countFinish();
-    }
-    VarHandle.fullFence();
-    engine.shutdown.activityEnded();
   }
 }

@@ -67,14 +67,14 @@ final class M extends Thread {
   /** Where the OS describes this thread, if anywhere. */
   volatile @Nullable String statPath;
 
-  /** Where this M is in an execution trace, while one is taken. */
-  @Nullable Object track;
+  /** What this M is running, while an execution trace is taken. */
+  Tracer.@Nullable Stretch stretch;
 
   /** Creates an unstarted M that will begin by spinning on {@code first}, if there is one. */
   M(Engine engine, String name, @Nullable P first) {
     super(Threads.GROUP, null, name, engine.config.maxStack(), false);
     this.engine = engine;
-    facade = engine.facade();
+    facade = engine.facade;
     p = first != null ? first : engine.procs[0];
     nextP = first;
     Threads.detach(this);
@@ -85,6 +85,12 @@ final class M extends Thread {
     return VirtualThreads.currentCarrier() instanceof M m ? m : null;
   }
 
+  /** Any thread, racily. Returns the mounted goroutine, if any. */
+  @Nullable G goroutine() {
+    Stack mounted = stack;
+    return mounted == null ? null : mounted.g;
+  }
+
   @Override
   public void run() {
     if (engine.simulator != null) {
@@ -92,7 +98,7 @@ final class M extends Thread {
       return;
     }
     try {
-      statPath = BlockedProbe.statPathOfCurrentThread(); // Before sysmon can find it on a P.
+      statPath = OsThreads.statPathOfCurrentThread(); // Before sysmon can find it on a P.
       spinning = acceptNextP();
       while (runNext()) {}
     } finally {
@@ -235,6 +241,36 @@ final class M extends Thread {
     if (Probes.armed()) {
       engine.probes.gotP(this);
     }
+  }
+
+  /**
+   * Go's stopm: parks this M, which {@link Idle} has listed, until it has a P or is summoned. False
+   * means that its thread should end.
+   */
+  boolean awaitP() {
+    long retireAt = Clock.after(engine.config.keepAliveNanos());
+    while (!engine.shutdown.isTerminated()) {
+      if (acceptNextP()) {
+        spinning = true;
+        return true;
+      }
+      if (summoned) {
+        summoned = false;
+        return true;
+      }
+      Thread.interrupted();
+      loss = null;
+      if (engine.watcher.is(this)) {
+        engine.watcher.keepWatch(this);
+      } else if (engine.threads.count() <= engine.procs.length) {
+        LockSupport.park(engine.idle);
+      } else if (Clock.now() < retireAt) {
+        LockSupport.parkNanos(engine.idle, retireAt - Clock.now());
+      } else if (engine.idle.tryRetire(this)) {
+        return false;
+      }
+    }
+    return false;
   }
 
   /** Acquires {@link #nextP}; returns false if there is none yet. */

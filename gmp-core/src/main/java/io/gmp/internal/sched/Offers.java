@@ -73,9 +73,7 @@ public final class Offers {
       if (oldest == null) {
         continue;
       }
-      for (long end = Clock.realNow() + GRACE_NANOS; Clock.realNow() < end; ) {
-        Thread.onSpinWait();
-      }
+      Clock.spinFor(GRACE_NANOS);
       if (oldest.equals(shelf.oldest) && shelf.remove(oldest)) {
         p.ledger.admit(oldest, engine.ids);
         if (Probes.armed()) {

@@ -14,8 +14,6 @@ import java.util.concurrent.locks.LockSupport;
  * and so puts it in the waker's runnext.
  */
 public final class Park {
-  private static final boolean MULTICORE = Runtime.getRuntime().availableProcessors() > 1;
-
   private Park() {}
 
   /**
@@ -96,18 +94,6 @@ public final class Park {
       park(WaitReason.SLEEP, deadline);
     }
     throw new InterruptedException();
-  }
-
-  /** Returns whether a brief spin may pay: the lock's holder can be running, and nothing waits. */
-  public static boolean canSpin() {
-    M m = M.current();
-    if (m == null) {
-      return MULTICORE;
-    }
-    Engine engine = m.engine;
-    return MULTICORE
-        && engine.procs.length > engine.idle.procs() + engine.idle.spinners() + 1
-        && m.p.queue.isEmpty();
   }
 
   /** Goes to the back of the global queue. A plain thread just yields. */

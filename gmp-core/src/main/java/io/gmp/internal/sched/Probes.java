@@ -16,42 +16,25 @@ import org.jspecify.annotations.Nullable;
 final class Probes {
   private static final CompiledFlag ARMED = new CompiledFlag();
 
-  /** Guards every engine's lists, and the flag. Scheduling never takes it. */
+  /** Guards every engine's probes, and the flag. Scheduling never takes it. */
   private static final SpinLock CHANGING = new SpinLock();
 
   private static int attachedAnywhere;
 
-  /** Made when diagnostics are first asked for. */
-  volatile @Nullable Inspector inspector;
-
   private volatile Probe[] attached = new Probe[0];
   private volatile boolean timingWaits;
-  private final List<Runnable> lastActs = new ArrayList<>();
-  private boolean terminated;
+  private boolean closed;
 
   /** Returns whether any engine has a probe. */
   static boolean armed() {
     return ARMED.isOn();
   }
 
-  /** Returns the inspector, which is {@code candidate} unless there was one already. */
-  Inspector install(Inspector candidate) {
-    CHANGING.lock();
-    try {
-      if (inspector == null) {
-        inspector = candidate;
-      }
-      return inspector;
-    } finally {
-      CHANGING.unlock();
-    }
-  }
-
   /** Starts passing events to {@code probe}. Does nothing once the engine has terminated. */
   void attach(Probe probe) {
     CHANGING.lock();
     try {
-      if (!terminated) {
+      if (!closed) {
         Probe[] more = Arrays.copyOf(attached, attached.length + 1);
         more[more.length - 1] = probe;
         replace(more);
@@ -84,40 +67,14 @@ final class Probes {
     ARMED.set(attachedAnywhere != 0);
   }
 
-  /** Has sysmon run {@code action} as the engine ends; returns false if it has ended already. */
-  boolean atTermination(Runnable action) {
+  /** Detaches every probe, for good. */
+  void close() {
     CHANGING.lock();
     try {
-      return !terminated && lastActs.add(action);
-    } finally {
-      CHANGING.unlock();
-    }
-  }
-
-  /** Undoes {@link #atTermination}. */
-  void forget(Runnable action) {
-    CHANGING.lock();
-    try {
-      lastActs.remove(action);
-    } finally {
-      CHANGING.unlock();
-    }
-  }
-
-  /** Sysmon only, when every M has ended. */
-  void terminated() {
-    List<Runnable> due;
-    CHANGING.lock();
-    try {
-      terminated = true;
+      closed = true;
       replace(new Probe[0]);
-      due = List.copyOf(lastActs);
-      lastActs.clear();
     } finally {
       CHANGING.unlock();
-    }
-    for (Runnable action : due) {
-      action.run();
     }
   }
 

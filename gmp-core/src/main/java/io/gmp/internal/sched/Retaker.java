@@ -159,7 +159,7 @@ final class Retaker {
       }
       // Asking the OS is dear, and the longer a goroutine has computed the less likely it blocks.
       sample.probeAt = now + Math.min(stalledFor / 2, PATIENCE_NANOS);
-      if (!BlockedProbe.isBlocked(m)) {
+      if (!OsThreads.isBlocked(m)) {
         return false;
       }
     }

@@ -1,5 +1,6 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.observation.Durations;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLongArray;
 

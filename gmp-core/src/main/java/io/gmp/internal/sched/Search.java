@@ -35,7 +35,7 @@ final class Search {
         return g;
       }
       idle.goIdle(m);
-      if (!idle.awaitP(m)) {
+      if (!m.awaitP()) {
         return null;
       }
       g = engine.standby.await(m);

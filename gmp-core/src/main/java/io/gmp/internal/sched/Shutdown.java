@@ -1,5 +1,10 @@
 package io.gmp.internal.sched;
 
+import static java.util.Objects.requireNonNull;
+import io.gmp.internal.concurrent.SpinLock;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +25,11 @@ public final class Shutdown {
 
   /** Opened, and removed, when sysmon next finds no goroutine. */
   private final AtomicReference<@Nullable Gate> drained = new AtomicReference<>();
+
+  private final SpinLock lastActsLock = new SpinLock();
+
+  /** What diagnostics must do as the engine ends; null once that has begun. */
+  private @Nullable List<Runnable> lastActs = new ArrayList<>();
 
   private volatile boolean closed;
   private volatile boolean cancelling;
@@ -75,7 +85,7 @@ public final class Shutdown {
 
   /** Cancels every goroutine, including those still to start or to be spawned. */
   public void cancelAll() {
-    cancelling = true; // Pairs with Stack.begin: it sees this, or the scan sees its goroutine.
+    cancelling = true; // Pairs with Lifecycle.begin: it sees this, or the scan sees its goroutine.
     for (Stack stack : engine.stacks.snapshot()) {
       G g = stack.g;
       if (g != null) {
@@ -105,6 +115,16 @@ public final class Shutdown {
     Gate existing = drained.compareAndExchange(null, fresh);
     engine.sysmon.wake();
     return existing == null ? fresh : existing;
+  }
+
+  /** Any thread. Counts goroutines that have ended where there is no P's ledger to count them. */
+  void countFinishesWithoutP(int count) {
+    Inbox inbox = engine.global.inbox();
+    for (int i = 0; i < count; i++) {
+      inbox.countFinish();
+    }
+    VarHandle.fullFence(); // The count and the unlock after it are only releases.
+    activityEnded();
   }
 
   /** Follows a fence; pairs with the write of {@link #closed} before sysmon counts. */
@@ -140,9 +160,47 @@ public final class Shutdown {
       engine.netpoll.close();
       engine.refugees.passOn();
       engine.timers.bequeath();
-      engine.probes.terminated();
+      endDiagnostics();
     } finally {
       ended.open();
+    }
+  }
+
+  /** Has sysmon run {@code action} as the engine ends; returns false if it has ended already. */
+  boolean atTermination(Runnable action) {
+    lastActsLock.lock();
+    try {
+      return lastActs != null && lastActs.add(action);
+    } finally {
+      lastActsLock.unlock();
+    }
+  }
+
+  /** Undoes {@link #atTermination}. */
+  void forget(Runnable action) {
+    lastActsLock.lock();
+    try {
+      if (lastActs != null) {
+        lastActs.remove(action);
+      }
+    } finally {
+      lastActsLock.unlock();
+    }
+  }
+
+  /** Called once, when no goroutine will run again. */
+  void endDiagnostics() {
+    engine.probes.close();
+    List<Runnable> due;
+    lastActsLock.lock();
+    try {
+      due = requireNonNull(lastActs);
+      lastActs = null;
+    } finally {
+      lastActsLock.unlock();
+    }
+    for (Runnable action : due) {
+      action.run();
     }
   }
 }

@@ -52,9 +52,6 @@ public final class SimulatedEngine extends Simulator {
     OTHER_WAIT
   }
 
-  /** A goroutine that another thread has made runnable; {@code waker} is null if unknown. */
-  public record OutsideWake(G g, @Nullable Thread waker) {}
-
   /** Where Go's synctest starts its clock. */
   private static final Instant EPOCH = Instant.parse("2000-01-01T00:00:00Z");
 
@@ -67,7 +64,8 @@ public final class SimulatedEngine extends Simulator {
   private final Thread mainThread;
   private final M m;
   private final P p;
-  private final Queue<OutsideWake> outsideWakes = new ConcurrentLinkedQueue<>();
+  private final Intrusions intrusions;
+  private final SimulatedGoroutines goroutines;
 
   private long now;
   private Stack.@Nullable Requeue requeued;
@@ -82,11 +80,23 @@ public final class SimulatedEngine extends Simulator {
     p = requireNonNull(engine.idle.takeP(engine.procs[0], false));
     mainThread = engine.spawner.newThread(main);
     m = new M(engine, "gmp-simulation", p);
+intrusions = new Intrusions(engine, mainThread);
+goroutines = new SimulatedGoroutines(engine);
   }
 
   /** Any thread. Returns the director that the caller runs under, if any. */
   public static @Nullable Director currentDirector() {
     return Simulator.current() instanceof SimulatedEngine own ? own.director : null;
+  }
+
+  /** Any thread. Returns what has come in from outside. */
+  public Intrusions intrusions() {
+    return intrusions;
+  }
+
+  /** Any thread. Returns the way to look at the goroutines. */
+  public SimulatedGoroutines goroutines() {
+    return goroutines;
   }
 
   /** Any thread. Starts the M, and returns it. */
@@ -107,7 +117,7 @@ public final class SimulatedEngine extends Simulator {
       WovenSwitch.release();
       engine.shutdown.refuseSpawns();
       engine.netpoll.close();
-      engine.probes.terminated();
+      engine.shutdown.endDiagnostics();
     }
   }
 
@@ -175,6 +185,11 @@ public final class SimulatedEngine extends Simulator {
     return g != null ? g : engine.global.poll(p.queue, 1, 1);
   }
 
+  /** Undoes {@link #pollRunnable}, so that a census finds the goroutine. */
+  public void giveBack(G g) {
+    p.queue.add(g);
+  }
+
   /** A goroutine. Returns whether the engine has a goroutine, a timer or an offer ready. */
   public boolean hasWork() {
     return !p.queue.isEmpty() || hasDueTimer() || hasOffer();
@@ -182,7 +197,7 @@ public final class SimulatedEngine extends Simulator {
 
   /** Runs {@code g} until it unmounts. If it stays runnable, it is the caller's to run again. */
   public Stop run(G g) {
-    pointsToSkip = g.stack == null ? 0 : pointsAfter(Census.gmpWaitOf(g.stack));
+    pointsToSkip = g.stack == null ? 0 : pointsAfter(g.stack.gmpWait());
     do {
       requeued = null;
       m.execute(g);
@@ -192,7 +207,7 @@ public final class SimulatedEngine extends Simulator {
       return g.isDead() ? Stop.FINISHED : Stop.YIELDED; // There was no memory for a stack.
     }
     if (requeued == Stack.Requeue.NEXT) {
-      outsideWakes.add(new OutsideWake(g, null)); // While it unmounted.
+      intrusions.addOutsideWake(g, null); // While it unmounted.
     } else if (requeued != null) {
       return requeued == Stack.Requeue.LOCAL ? Stop.SAFE_POINT : Stop.YIELDED;
     }
@@ -218,7 +233,7 @@ public final class SimulatedEngine extends Simulator {
    * Taking a runnable thread's stack trace makes the JDK submit it again; see {@link StackWord}.
    */
   private static boolean wasDuplicateWake(G g) {
-    return threadOf(g).getState() != Thread.State.RUNNABLE;
+    return SimulatedGoroutines.threadOf(g).getState() != Thread.State.RUNNABLE;
   }
 
   @Override
@@ -237,94 +252,7 @@ public final class SimulatedEngine extends Simulator {
 
   @Override
   void wokenFromOutside(G g) {
-    outsideWakes.add(new OutsideWake(g, Thread.currentThread()));
+    intrusions.addOutsideWake(g, Thread.currentThread());
     LockSupport.unpark(m);
-  }
-
-  /** Takes the oldest wake-up from outside, waiting up to about that long for one. */
-  public @Nullable OutsideWake pollOutsideWake(long nanos) {
-    if (nanos > 0) {
-      long deadline = Clock.realNow() + nanos;
-      while (outsideWakes.isEmpty() && Clock.realNow() < deadline) {
-        Thread.interrupted();
-        LockSupport.parkNanos(this, deadline - Clock.realNow());
-      }
-    }
-    return outsideWakes.poll();
-  }
-
-  /** Returns whether another thread has spawned a goroutine here. */
-  public boolean hadOutsideSpawn() {
-    for (Inbox inbox : engine.global.inboxes()) {
-      if (inbox.ledger.spawned() != 0) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Returns whether a goroutine has waited for a real socket of {@code io.gmp.net}. */
-  public boolean waitsForNetwork() {
-    return engine.netpoll.hasWaiters();
-  }
-
-  /** Returns whether the JVM has made threads other than our goroutines' since the start. */
-  public boolean strangersWereBorn() {
-    long born = Thread.ofVirtual().unstarted(() -> {}).threadId() - mainThread.threadId() - 1;
-    return born > p.ledger.spawned(); // The M was born after main, and stands in for it.
-  }
-
-  /** Returns how many goroutines have been spawned and have not finished. */
-  public long liveCount() {
-    return engine.shutdown.liveGoroutines();
-  }
-
-  /** Returns the live goroutines that have started, by id. */
-  public List<G> started() {
-    List<G> started = new ArrayList<>();
-    for (Stack stack : engine.stacks.snapshot()) {
-      if (stack.g != null) {
-        started.add(stack.g);
-      }
-    }
-    started.sort(Comparator.comparingLong(G::id));
-    return started;
-  }
-
-  /** Returns the thread of a goroutine that has started and not finished. */
-  public static Thread threadOf(G g) {
-    return requireNonNull(threadIfAny(g));
-  }
-
-  /** Any thread. Returns a goroutine's thread, unless it has yet to start or has finished. */
-  public static @Nullable Thread threadIfAny(G g) {
-    Stack stack = g.stack;
-    return stack == null ? null : stack.thread;
-  }
-
-  /** Returns why a goroutine that stopped in {@link Stop#GMP_WAIT} waits. */
-  public static WaitReason reasonOf(G g) {
-    return requireNonNull(Census.gmpWaitOf(requireNonNull(g.stack)));
-  }
-
-  /** Cancels every goroutine, including those still to start or to be spawned. */
-  public void cancelAll() {
-    started().forEach(G::cancel); // By id: the registry's order depends on the JVM's thread ids.
-    engine.shutdown.cancelAll();
-  }
-
-  /** Undoes {@link #pollRunnable}, so that a census finds the goroutine. */
-  public void giveBack(G g) {
-    p.queue.add(g);
-  }
-
-  /** Any thread. Returns the live goroutines, with the frames of that many of each kind. */
-  public List<Sighting> census(int readsPerKind) {
-    return Inspector.of(engine).census(readsPerKind);
-  }
-
-  /** Lets the garbage collector have the goroutines that will never run again. */
-  public void abandonRest() {
-    started().forEach(g -> ThreadInsight.untrack(threadOf(g)));
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A virtual thread that runs goroutines, and that thread's scheduler.
  *
- * <p>A stack runs bodies back to back, taking each unstarted G from the P itself, and stays with a
+ * <p>A stack runs bodies back to back ({@link Lifecycle}), taking each unstarted G from the P itself, and stays with a
  * G only while that G blocks. With nothing to run it yields, and its M caches it. The plain fields
  * belong to the mounted goroutine, or to the M that holds the stack by its {@link StackWord}.
  */
@@ -58,9 +58,9 @@ final class Stack extends StackWord implements Executor, Runnable {
   boolean inSyscall;
 
   /** Whether this thread was made for one goroutine, and its start is that goroutine's spawn. */
-  private final boolean dedicated;
+  final boolean dedicated;
 
-  private final boolean mayBeReused;
+  final boolean mayBeReused;
 
   /** Counts towards {@link #MAX_WEAR}. */
   private char wear;
@@ -170,7 +170,7 @@ final class Stack extends StackWord implements Executor, Runnable {
     }
   }
 
-  private void bind(G next) {
+  void bind(G next) {
     g = next;
     next.stack = this;
   }
@@ -200,8 +200,8 @@ final class Stack extends StackWord implements Executor, Runnable {
       engine.stacks.add(this); // Not sooner: a rejected thread must never be resumed by a close.
     }
     for (G current = g; current != null; current = g) {
-      boolean reusable = runBody(current);
-      if (!finish(current, reusable)) {
+      boolean reusable = Lifecycle.runBody(this, current);
+      if (!Lifecycle.finish(this, current, reusable)) {
         return;
       }
       if (g == null) {
@@ -211,105 +211,9 @@ final class Stack extends StackWord implements Executor, Runnable {
     }
   }
 
-  /** Returns whether the thread is fit for another body. */
-  private boolean runBody(G current) {
-    boolean returned = true;
-    try {
-      begin(current);
-      current.execute();
-    } catch (Throwable failure) {
-      returned = false; // The likeliest cause of a lock left held.
-      fail(current, failure);
-    }
-    return ThreadResidue.clear(thread) && returned && mayBeReused;
-  }
-
-  @SuppressWarnings("ReferenceEquality")
-  private void begin(G current) {
-    if (!dedicated) {
-      Thread.interrupted();
-      if (thread.getContextClassLoader() != current.loader) {
-        thread.setContextClassLoader(current.loader);
-      }
-    }
-    String name = current.name();
-    if (thread.getName() != name && !(dedicated && name.isEmpty())) {
-      thread.setName(name);
-    }
-    Shutdown shutdown = engine.shutdown;
-    // The atomic write orders the store of g before the read; Shutdown.cancelAll is the mirror.
-    if (current.markStarted()) {
-      thread.interrupt();
-    } else if (shutdown.isCancelling()) {
-      current.cancel();
-    }
-  }
-
-  private static void fail(G current, Throwable failure) {
-    if (failure instanceof StackOverflowError) {
-      requireNonNull(M.current()).spent = true; // The pages that it touched would stay resident.
-    }
-    try {
-      current.failed(failure);
-    } catch (Throwable second) {
-      Log.warn("could not report the failure of goroutine " + current.id, second);
-    }
-  }
-
-  /** Ends {@code current} and binds the next unstarted G, if any. False ends the thread. */
-  private boolean finish(G current, boolean clean) {
-    M m = requireNonNull(M.current());
-    if (lock != null) {
-      lock.abandon();
-    }
-    boolean hasP = m.reenter();
-    try {
-      if (hasP) {
-        m.p.ledger.countFinish();
-      } else {
-        engine.global.inbox().countFinish();
-        VarHandle.fullFence(); // The count and the unlock after it are only releases.
-        engine.shutdown.activityEnded();
-      }
-      boolean reusable = !current.markDead() && clean && !m.spent && ++wear < MAX_WEAR;
-      g = null;
-      current.stack = null;
-      current.loader = null;
-      announceFinish(current);
-      if (Probes.armed()) {
-        engine.probes.finished(m, current);
-      }
-      if (reusable && hasP) {
-        takeNext(m);
-      }
-      return reusable;
-    } finally {
-      if (hasP) {
-        m.guard.leave();
-      }
-    }
-  }
-
-  private static void announceFinish(G current) {
-    try {
-      current.finished();
-    } catch (RuntimeException e) {
-      Log.warn("goroutine " + current.id + " could not announce its end", e);
-    } finally {
-      current.releaseJoiners();
-    }
-  }
-
-  private void takeNext(M m) {
-    G next = engine.search.pollReady(m.p);
-    if (next != null && next.stack == null) {
-      bind(next);
-      if (Probes.armed()) {
-        engine.probes.runs(m, next);
-      }
-    } else {
-      m.handedBack = next;
-    }
+  /** Counts one more body; returns false if this stack is worn out. */
+  boolean survivesBody() {
+    return ++wear < MAX_WEAR;
   }
 
   /**
@@ -350,6 +254,12 @@ final class Stack extends StackWord implements Executor, Runnable {
     }
     requeue = null;
     return asked;
+  }
+
+  /** Any thread. Returns the gmp wait that the goroutine is in, if any. */
+  @Nullable WaitReason gmpWait() {
+    int code = waitReason;
+    return code == 0 ? null : WaitReason.ofCode(code);
   }
 
   /** Any thread. Works out the state from what is recorded anyway, so that a switch need not. */

@@ -42,6 +42,25 @@ final class Standby {
     return true;
   }
 
+  /** Gives the post to an idle M; returns false if there is none. */
+  boolean summonIdleM() {
+    Idle idle = engine.idle;
+    M m;
+    idle.lock.lock();
+    try {
+      m = idle.unlistM();
+      if (m == null) {
+        return false;
+      }
+      appoint(m);
+      m.summoned = true;
+    } finally {
+      idle.lock.unlock();
+    }
+    idle.wake(m);
+    return true;
+  }
+
   /** Gives the post to a new M, or to nobody if that could not start. */
   void appoint(@Nullable M m) {
     busySince = NEVER;

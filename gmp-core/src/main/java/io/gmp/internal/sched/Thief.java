@@ -64,7 +64,7 @@ final class Thief {
       return g;
     }
     int before = victim.progress();
-    spinFor(RUNNEXT_GRACE_NANOS);
+    Clock.spinFor(RUNNEXT_GRACE_NANOS);
     int switches = victim.progress() - before;
     g = switches < QUICK ? p.queue.stealHalf(victim.queue) : null;
     if (g != null || switches == 0) {
@@ -76,14 +76,6 @@ final class Thief {
 
   /** Waits a moment between two searches, and returns the time. */
   static long pause() {
-    return spinFor(PAUSE_NANOS);
-  }
-
-  private static long spinFor(long nanos) {
-    long now = Clock.now();
-    for (long end = now + nanos; now < end; now = Clock.now()) {
-      Thread.onSpinWait();
-    }
-    return now;
+    return Clock.spinFor(PAUSE_NANOS);
   }
 }

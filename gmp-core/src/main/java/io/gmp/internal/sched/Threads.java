@@ -130,7 +130,7 @@ final class Threads implements Runnable {
     while (!engine.shutdown.isTerminated()) {
       if (standbyRequested) {
         standbyRequested = false;
-        if (engine.standby.isVacant() && !engine.idle.summonStandby() && reserveSpare()) {
+        if (engine.standby.isVacant() && !engine.standby.summonIdleM() && reserveSpare()) {
           tryStart(null);
         }
       }

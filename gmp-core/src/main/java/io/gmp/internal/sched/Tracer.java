@@ -1,6 +1,8 @@
 package io.gmp.internal.sched;
 
-import static io.gmp.internal.sched.TraceEvent.OUTSIDE;
+import io.gmp.internal.observation.TraceEvent;
+import io.gmp.internal.observation.TraceBuffer;
+import static io.gmp.internal.observation.TraceEvent.OUTSIDE;
 
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.jdk.VirtualThreads;
@@ -20,7 +22,7 @@ public final class Tracer extends Probe {
   private static final int MAX_PAGE_EVENTS = 1 << 16;
 
   /** What an M is running. Its lock comes before a buffer's. */
-  private static final class Stretch extends SpinLock {
+  static final class Stretch extends SpinLock {
     /** 0 between two goroutines. */
     long goroutine;
 
@@ -34,7 +36,7 @@ public final class Tracer extends Probe {
   /** One for each P, as far as they go round, and a last one for the other tracks. */
   private final TraceBuffer[] buffers;
 
-  /** Guards the writing of {@link M#track}. */
+  /** Guards the writing of {@link M#stretch}. */
   private final SpinLock enrolling = new SpinLock();
 
   private TraceBuffer.Page spare;
@@ -71,8 +73,7 @@ public final class Tracer extends Probe {
     for (M m : inspector.ms()) {
       Stretch stretch = lockStretch(m);
       if (stretch != null) {
-        Stack stack = m.stack;
-        G g = stack == null ? null : stack.g;
+        G g = m.goroutine();
         if (g != null && stretch.goroutine == 0) {
           begin(stretch, m, g);
         }
@@ -89,7 +90,7 @@ public final class Tracer extends Probe {
     enrolling.unlock();
     for (M m : inspector.ms()) {
       end(m, TraceEvent.RAN_ON, "");
-      m.track = null;
+      m.stretch = null;
     }
     inspector.tracer.compareAndSet(this, null);
   }
@@ -127,7 +128,8 @@ public final class Tracer extends Probe {
       instant(TraceEvent.NETPOLL, trackOf(m), g.id, 0, "", "");
     } else {
       // A goroutine that is ending has left its stack, but not its stretch.
-      long waker = m.track instanceof Stretch stretch ? stretch.goroutine : 0;
+      Stretch stretch = m.stretch;
+ long waker = stretch == null ? 0 : stretch.goroutine;
       instant(TraceEvent.UNBLOCK, trackOf(m), g.id, waker, "", waker == 0 ? "timer" : "");
     }
   }
@@ -201,7 +203,8 @@ public final class Tracer extends Probe {
   }
 
   private void end(M m, TraceEvent kind, String reason) {
-    if (m.track instanceof Stretch stretch && stretch.goroutine != 0) {
+    Stretch stretch = m.stretch;
+if (stretch != null && stretch.goroutine != 0) {
       stretch.lock();
       if (stretch.goroutine != 0) {
         record(stretch, kind, reason);
@@ -247,7 +250,8 @@ public final class Tracer extends Probe {
 
   /** Returns the M's stretch, locked, or null if there can be none. */
   private @Nullable Stretch lockStretch(M m) {
-    Stretch stretch = m.track instanceof Stretch known ? known : enrol(m);
+    Stretch known = m.stretch;
+Stretch stretch = known != null ? known : enrol(m);
     if (stretch != null) {
       stretch.lock();
     }
@@ -257,10 +261,10 @@ public final class Tracer extends Probe {
   private @Nullable Stretch enrol(M m) {
     enrolling.lock();
     try {
-      if (!stopped && m.track == null) {
-        m.track = new Stretch();
+      if (!stopped && m.stretch == null) {
+        m.stretch = new Stretch();
       }
-      return stopped ? null : (Stretch) m.track;
+      return stopped ? null : m.stretch;
     } catch (OutOfMemoryError e) {
       return null;
     } finally {

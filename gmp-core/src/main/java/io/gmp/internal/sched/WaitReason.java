@@ -18,6 +18,8 @@ public enum WaitReason {
   SETTLE("Simulation.settle"),
   SHUTDOWN("shutdown");
 
+  private static final WaitReason[] ALL = values();
+
   private final String text;
 
   WaitReason(String text) {
@@ -28,6 +30,11 @@ public enum WaitReason {
   @SuppressWarnings("EnumOrdinal")
   byte code() {
     return (byte) (ordinal() + 1);
+  }
+
+  /** Undoes {@link #code}. */
+  static WaitReason ofCode(int code) {
+    return ALL[code - 1];
   }
 
   @Override

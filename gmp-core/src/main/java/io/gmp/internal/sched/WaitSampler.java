@@ -90,7 +90,7 @@ public abstract class WaitSampler extends Probe {
     @Override
     void readied(G g) {
       Stack stack = g.stack;
-      Waiter waiter = stack == null || !isLock(Census.gmpWaitOf(stack)) ? null : stack.waiter;
+      Waiter waiter = stack == null || !isLock(stack.gmpWait()) ? null : stack.waiter;
       if (waiter != null && ThreadLocalRandom.current().nextInt(fraction) == 0) {
         try {
           waiter.releasedAt = new Release(this, waiter.releasedAt);

@@ -15,6 +15,7 @@ final class Warmup implements Runnable {
       G.Phase.class,
       Guard.class,
       Headroom.class,
+      Lifecycle.class,
       M.class,
       M.Loss.class,
       Park.class,

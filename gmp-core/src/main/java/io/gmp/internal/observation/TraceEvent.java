@@ -1,5 +1,6 @@
-package io.gmp.internal.sched;
+package io.gmp.internal.observation;
 
+import io.gmp.internal.sched.Config;
 import java.io.IOException;
 
 /** What an execution trace records. Each constant says what its number and texts are. */
@@ -38,7 +39,7 @@ public enum TraceEvent {
      * Takes one.
      *
      * @param track a P's id, {@link #OUTSIDE}, or that plus the thread id of an M without a P
-     * @param time when it happened or began, by the {@link Clock}
+     * @param time when it happened or began, by the {@code Clock}
      */
     void accept(
         TraceEvent kind,

@@ -1,4 +1,4 @@
-package io.gmp.internal.sched;
+package io.gmp.internal.observation;
 
 import java.util.List;
 import java.util.stream.Stream;

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * Asks whether an M that Java calls runnable is in fact blocked. Using no CPU is no proof: the OS
  * may just have descheduled it, and replacing such threads would breed more.
  */
-final class BlockedProbe {
+final class OsThreads {
   /** A slower answer may have caught the M stopped for the collector, as sysmon then was. */
   private static final long TRUSTED_NANOS = 2_000_000;
 
   /** Enough of the stat line for the id, the name of at most 15 bytes and the state. */
   private static final int PREFIX_BYTES = 64;
 
-  private BlockedProbe() {}
+  private OsThreads() {}
 
   /** Returns the calling thread's stat file, or null on a system that has none. */
   static @Nullable String statPathOfCurrentThread() {

@@ -1,12 +1,13 @@
-package io.gmp.internal.sched;
+package io.gmp.internal.observation;
 
+import io.gmp.internal.sched.G;
 import java.util.List;
 import java.util.Set;
 
 /**
- * One goroutine as a {@link Census} saw it. It holds nothing of the goroutine's alive.
+ * One goroutine as a census saw it. It holds nothing of the goroutine's alive.
  *
- * @param stoppedAt the rough {@link Clock} time when it parked or lost its P, or {@link #MOVING}
+ * @param stoppedAt the rough {@code Clock} time when it parked or lost its P, or {@link #MOVING}
  * @param likeness shared by the goroutines of one census that look the same
  */
 public record Sighting(long id, long parentId, String name, long stoppedAt, Likeness likeness) {

@@ -1,7 +1,7 @@
-package io.gmp.internal.sched;
+package io.gmp.internal.observation;
 
-import io.gmp.internal.sched.Sighting.Likeness;
-import io.gmp.internal.sched.Sighting.Mark;
+import io.gmp.internal.observation.Sighting.Likeness;
+import io.gmp.internal.observation.Sighting.Mark;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,10 +18,10 @@ import java.util.Set;
  */
 public record LeakRecord(List<Sighting> listed, Map<Likeness, Long> unlisted, long total) {
   /** How many goroutines are listed, apart from the first of each later group. */
-  public static final int MAX_LISTED = 100_000;
+  static final int MAX_LISTED = 100_000;
 
   /** How many different stacks are kept. */
-  public static final int MAX_GROUPS = 1_000;
+  static final int MAX_GROUPS = 1_000;
 
   /** The record of an engine with no proven leak. */
   public static final LeakRecord EMPTY = new LeakRecord(List.of(), Map.of(), 0);

@@ -1,56 +1,17 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.observation.Gauges;
+import static io.gmp.internal.observation.Gauges.NONE;
+
+import io.gmp.internal.observation.Gauges.Machine;
+import io.gmp.internal.observation.Gauges.Proc;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An engine's counters and queue lengths, each read at its own moment and without stopping anybody.
- *
- * @param time when, by the {@link Clock}
- * @param sharedQueue the runnable goroutines outside the Ps
- * @param procs the Ps in use, by id; the totals include those that a resize has retired
- */
-public record Gauges(
-    long time,
-    int idleProcs,
-    int threads,
-    int spinningThreads,
-    int idleThreads,
-    int sharedQueue,
-    long goroutines,
-    long spawns,
-    long steals,
-    long handOffs,
-    long preemptions,
-    List<Proc> procs) {
-  /** In place of the id of a P, an M or a goroutine. */
-  public static final int NONE = -1;
-
-  /**
-   * One P.
-   *
-   * @param thread the thread id of its M
-   * @param goroutine the id of the goroutine that it runs
-   * @param ring the queue's length without runnext
-   */
-  public record Proc(
-      int id,
-      long thread,
-      long goroutine,
-      int ring,
-      boolean hasNext,
-      int timers,
-      int freeStacks,
-      long slices,
-      long spawns,
-      long steals,
-      long handOffs,
-      long preemptions) {}
-
-  /** One M, known by its thread id. */
-  public record Machine(
-      long id, int proc, long goroutine, boolean spinning, boolean parked, boolean locked) {}
+/** Reads {@link Gauges} off a running engine, racily. */
+final class GaugeReader {
+  private GaugeReader() {}
 
   static Gauges read(Engine engine) {
     long spawns = 0;
@@ -91,7 +52,7 @@ public record Gauges(
     return new Proc(
         p.id,
         m == null ? NONE : m.threadId(),
-        m == null ? NONE : goroutineOn(m.stack),
+        m == null ? NONE : idOf(m.goroutine()),
         queue.size(),
         queue.hasNext(),
         p.timers.size(),
@@ -108,14 +69,13 @@ public record Gauges(
     return new Machine(
         m.threadId(),
         m.guard.isLost() ? NONE : m.p.id,
-        goroutineOn(stack),
+        stack == null ? NONE : idOf(stack.g),
         m.spinning,
         stack == null && m.getState() != Thread.State.RUNNABLE,
         stack != null && stack.lock != null);
   }
 
-  private static long goroutineOn(@Nullable Stack stack) {
-    G g = stack == null ? null : stack.g;
+  private static long idOf(@Nullable G g) {
     return g == null ? NONE : g.id;
   }
 }

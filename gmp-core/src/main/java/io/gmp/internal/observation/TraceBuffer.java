@@ -1,4 +1,4 @@
-package io.gmp.internal.sched;
+package io.gmp.internal.observation;
 
 import io.gmp.internal.concurrent.SpinLock;
 import java.io.IOException;
@@ -9,25 +9,26 @@ import org.jspecify.annotations.Nullable;
  * A P's events on their way to a trace file. Its lock is all but private to the P: the writer takes
  * it only to swap a full page for an empty one. With no room left it drops events, and counts them.
  */
-final class TraceBuffer extends SpinLock {
+public final class TraceBuffer extends SpinLock {
   private static final TraceEvent[] KINDS = TraceEvent.values();
   private static final int WORDS = 4;
 
   /** Events, a few words and one text each. */
-  static final class Page {
+  public static final class Page {
     private final long[] words;
     private final @Nullable String[] names;
     private final @Nullable String[] reasons;
     private int size;
 
-    Page(int capacity) {
+    /** Creates an empty page with room for that many events. */
+    public Page(int capacity) {
       words = new long[capacity * WORDS];
       names = new String[capacity];
       reasons = new String[capacity];
     }
 
     /** Empties the page, and returns whether it was more than half full. */
-    boolean drainTo(TraceEvent.Sink sink) throws IOException {
+    public boolean drainTo(TraceEvent.Sink sink) throws IOException {
       int count = size;
       for (int i = 0; i < count; i++) {
         int at = i * WORDS;
@@ -56,13 +57,14 @@ final class TraceBuffer extends SpinLock {
   private Page page;
   private long dropped;
 
-  TraceBuffer(int capacity) {
+  /** Creates a buffer whose pages hold that many events. */
+  public TraceBuffer(int capacity) {
     page = new Page(capacity);
   }
 
   /** The arguments are those of {@link TraceEvent.Sink#accept}. */
   @SuppressWarnings("EnumOrdinal")
-  void add(
+  public void add(
       TraceEvent kind,
       long track,
       long time,
@@ -97,7 +99,7 @@ final class TraceBuffer extends SpinLock {
   }
 
   /** Takes the page that has been filling, and leaves {@code empty} in its place. */
-  Page swap(Page empty) {
+  public Page swap(Page empty) {
     lock();
     try {
       Page full = page;
@@ -108,7 +110,8 @@ final class TraceBuffer extends SpinLock {
     }
   }
 
-  long dropped() {
+  /** Returns how many events have found no room. */
+  public long dropped() {
     lock();
     try {
       return dropped;

@@ -1,4 +1,4 @@
-package io.gmp.internal.sched;
+package io.gmp.internal.observation;
 
 import java.util.concurrent.atomic.AtomicLongArray;
 
@@ -9,9 +9,11 @@ public final class Durations {
 
   private final AtomicLongArray counts = new AtomicLongArray(bucketOf(Long.MAX_VALUE) + 1);
 
-  Durations() {}
+  /** Creates an empty histogram. */
+  public Durations() {}
 
-  void add(long nanos) {
+  /** Counts one duration. Any thread. */
+  public void add(long nanos) {
     counts.incrementAndGet(bucketOf(Math.max(nanos, 0)));
   }
 

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.condition.OS;
 
 /** Telling a blocked thread from one that the OS has merely descheduled. */
 @EnabledOnOs(OS.LINUX)
-final class BlockedProbeTest {
+final class OsThreadsTest {
   @Test
   void bothProbesSeeANativeCallAndNeitherAComputation() throws Exception {
     MemorySegment semaphore = Libc.semaphore();
@@ -35,15 +35,15 @@ final class BlockedProbeTest {
           });
       M m = carrier.get();
       try {
-        Await.until(() -> BlockedProbe.isInNative(m) && BlockedProbe.isBlocked(m));
+        Await.until(() -> OsThreads.isInNative(m) && OsThreads.isBlocked(m));
         m.statPath = null; // As on a system without /proc.
-        Await.until(() -> BlockedProbe.isBlocked(m));
+        Await.until(() -> OsThreads.isBlocked(m));
       } finally {
         Libc.release(semaphore);
       }
       hogs.awaitStarted(1);
-      assertFalse(BlockedProbe.isInNative(m));
-      assertFalse(BlockedProbe.isBlocked(m));
+      assertFalse(OsThreads.isInNative(m));
+      assertFalse(OsThreads.isBlocked(m));
     }
   }
 
@@ -54,7 +54,7 @@ final class BlockedProbeTest {
       scheduler.spawn(hogs::spin);
       hogs.awaitStarted(1);
       List<M> ms = Ms.of(Schedulers.engine(scheduler));
-      Await.until(() -> ms.stream().anyMatch(m -> !BlockedProbe.isBlocked(m)));
+      Await.until(() -> ms.stream().anyMatch(m -> !OsThreads.isBlocked(m)));
     }
   }
 

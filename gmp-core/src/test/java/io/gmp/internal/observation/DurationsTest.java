@@ -1,4 +1,4 @@
-package io.gmp.internal.sched;
+package io.gmp.internal.observation;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;

@@ -1,11 +1,12 @@
-package io.gmp.internal.sched;
+package io.gmp.internal.observation;
 
-import static io.gmp.internal.sched.LeakRecord.MAX_GROUPS;
-import static io.gmp.internal.sched.LeakRecord.MAX_LISTED;
+import static io.gmp.internal.observation.LeakRecord.MAX_GROUPS;
+import static io.gmp.internal.observation.LeakRecord.MAX_LISTED;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.gmp.internal.diag.Group;
-import io.gmp.internal.sched.Sighting.Likeness;
+import io.gmp.internal.observation.Sighting.Likeness;
+import io.gmp.internal.sched.G;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;

@@ -1,0 +1,54 @@
+package io.gmp.internal.observation;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An engine's counters and queue lengths, each read at its own moment and without stopping anybody.
+ *
+ * @param time when, by the {@code Clock}
+ * @param sharedQueue the runnable goroutines outside the Ps
+ * @param procs the Ps in use, by id; the totals include those that a resize has retired
+ */
+public record Gauges(
+    long time,
+    int idleProcs,
+    int threads,
+    int spinningThreads,
+    int idleThreads,
+    int sharedQueue,
+    long goroutines,
+    long spawns,
+    long steals,
+    long handOffs,
+    long preemptions,
+    List<Proc> procs) {
+  /** In place of the id of a P, an M or a goroutine. */
+  public static final int NONE = -1;
+
+  /**
+   * One P.
+   *
+   * @param thread the thread id of its M
+   * @param goroutine the id of the goroutine that it runs
+   * @param ring the queue's length without runnext
+   */
+  public record Proc(
+      int id,
+      long thread,
+      long goroutine,
+      int ring,
+      boolean hasNext,
+      int timers,
+      int freeStacks,
+      long slices,
+      long spawns,
+      long steals,
+      long handOffs,
+      long preemptions) {}
+
+  /** One M, known by its thread id. */
+  public record Machine(
+      long id, int proc, long goroutine, boolean spinning, boolean parked, boolean locked) {}
+}

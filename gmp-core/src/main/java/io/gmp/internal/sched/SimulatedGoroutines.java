@@ -1,0 +1,71 @@
+package io.gmp.internal.sched;
+
+import io.gmp.internal.observation.Sighting;
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.jdk.ThreadInsight;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The goroutines of a {@link SimulatedEngine}, to be looked at between two steps or cleared away.
+ * Unless it says otherwise, a method is for that engine's M.
+ */
+public final class SimulatedGoroutines {
+  private final Engine engine;
+
+  SimulatedGoroutines(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Returns how many goroutines have been spawned and have not finished. */
+  public long liveCount() {
+    return engine.shutdown.liveGoroutines();
+  }
+
+  /** Returns the live goroutines that have started, by id. */
+  public List<G> started() {
+    List<G> started = new ArrayList<>();
+    for (Stack stack : engine.stacks.snapshot()) {
+      if (stack.g != null) {
+        started.add(stack.g);
+      }
+    }
+    started.sort(Comparator.comparingLong(G::id));
+    return started;
+  }
+
+  /** Returns the thread of a goroutine that has started and not finished. */
+  public static Thread threadOf(G g) {
+    return requireNonNull(threadIfAny(g));
+  }
+
+  /** Any thread. Returns a goroutine's thread, unless it has yet to start or has finished. */
+  public static @Nullable Thread threadIfAny(G g) {
+    Stack stack = g.stack;
+    return stack == null ? null : stack.thread;
+  }
+
+  /** Returns why a goroutine waits, which must be in gmp. */
+  public static WaitReason reasonOf(G g) {
+    return requireNonNull(requireNonNull(g.stack).gmpWait());
+  }
+
+  /** Any thread. Returns the live goroutines, with the frames of that many of each kind. */
+  public List<Sighting> census(int readsPerKind) {
+    return Inspector.of(engine).census(readsPerKind);
+  }
+
+  /** Cancels every goroutine, including those still to start or to be spawned. */
+  public void cancelAll() {
+    started().forEach(G::cancel); // By id: the registry's order depends on the JVM's thread ids.
+    engine.shutdown.cancelAll();
+  }
+
+  /** Lets the garbage collector have the goroutines that will never run again. */
+  public void abandonRest() {
+    started().forEach(g -> ThreadInsight.untrack(threadOf(g)));
+  }
+}
