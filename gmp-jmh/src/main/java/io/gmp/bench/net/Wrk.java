@@ -2,57 +2,80 @@ package io.gmp.bench.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
-import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.stream.Stream;
 
-/** The HTTP load generator wrk, on one thread. It connects afresh for each round. */
-record Wrk(InetSocketAddress server, int connections) implements Load {
-  private static final String SCRIPT =
+/** One run of the load generator wrk, with one thread. */
+public final class Wrk {
+  private static final String REPORT =
       """
       function done(summary, latency)
         local e = summary.errors
-        print(string.format("%d %d %d %d", summary.requests, summary.duration,
-          latency:percentile(99), e.connect + e.read + e.write + e.status + e.timeout))
+        print(string.format("%d %d %d %d %d", e.connect + e.read + e.write + e.status + e.timeout,
+          summary.requests, summary.duration, latency:percentile(50), latency:percentile(99)))
       end
       """;
 
-  @Override
-  public Round run(Duration duration) throws IOException, InterruptedException {
-    Path script = Files.writeString(Files.createTempFile("gmp-wrk", ".lua"), SCRIPT);
-    try {
-      Process wrk =
-          new ProcessBuilder(
-                  "wrk",
-                  "--threads=1",
-                  "--connections=" + connections,
-                  "--duration=" + duration.toSeconds(),
-                  "--script=" + script,
-                  "http://" + server.getAddress().getHostAddress() + ":" + server.getPort())
-              .redirectErrorStream(true)
-              .start();
-      String report = new String(wrk.getInputStream().readAllBytes(), UTF_8);
-      if (wrk.waitFor() != 0) {
-        throw new IOException("wrk failed: " + report);
-      }
-      return parse(report);
-    } finally {
-      Files.delete(script);
+  private final Process process;
+  private final Path script;
+
+  /** What wrk saw. */
+  public record Result(long requests, long elapsedMicros, long medianMicros, long p99Micros) {
+    public double perSecond() {
+      return requests * 1e6 / elapsedMicros;
+    }
+
+    public double medianMillis() {
+      return medianMicros / 1e3;
+    }
+
+    public double p99Millis() {
+      return p99Micros / 1e3;
     }
   }
 
-  private static Round parse(String report) throws IOException {
-    long[] figures =
-        Stream.of(report.lines().toList().getLast().split(" ", -1))
-            .mapToLong(Long::parseLong)
-            .toArray();
-    if (figures[0] == 0 || figures[3] != 0) {
-      throw new IOException("requests failed: " + report);
+  private Wrk(URI uri, int connections, Duration duration, String lua) throws IOException {
+    script = Files.writeString(Files.createTempFile("gmp-wrk", ".lua"), REPORT + lua);
+    String seconds = "-d" + Math.max(1, duration.toSeconds());
+    process =
+        new ProcessBuilder(
+                "wrk", "-t1", "-c" + connections, seconds, "--timeout=30", "-s" + script, "" + uri)
+            .redirectErrorStream(true)
+            .start();
+  }
+
+  public static boolean isInstalled() {
+    return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+        .anyMatch(directory -> Files.isExecutable(Path.of(directory, "wrk")));
+  }
+
+  /** Each connection sends its next request as soon as it has an answer. */
+  public static Wrk saturate(URI uri, int connections, Duration duration) throws IOException {
+    return new Wrk(uri, connections, duration, "");
+  }
+
+  /** Each connection waits a random time, {@code meanPause} on average, before each request. */
+  public static Wrk trickle(URI uri, int connections, Duration duration, Duration meanPause)
+      throws IOException {
+    String lua = "function delay() return math.random(0, " + 2 * meanPause.toMillis() + ") end";
+    return new Wrk(uri, connections, duration, lua);
+  }
+
+  /** Waits for the run to end, and fails if any request did. */
+  public Result await() throws IOException, InterruptedException {
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    int status = process.waitFor();
+    Files.delete(script);
+    String report = output.lines().reduce("", (_, last) -> last);
+    if (status != 0 || !report.matches("0 [1-9]\\d*( \\d+){3}")) {
+      throw new IOException("wrk saw errors, or no response:\n" + output);
     }
-    return new Round(figures[0], Duration.of(figures[1], ChronoUnit.MICROS), (double) figures[2]);
+    long[] figures = Stream.of(report.split(" ")).mapToLong(Long::parseLong).toArray();
+    return new Result(figures[1], figures[2], figures[3], figures[4]);
   }
 }

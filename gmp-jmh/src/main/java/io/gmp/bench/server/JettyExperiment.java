@@ -1,5 +1,6 @@
 package io.gmp.bench.server;
 
+import io.gmp.bench.net.Wrk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gmp.Go;

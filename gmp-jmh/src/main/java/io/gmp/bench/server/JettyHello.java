@@ -1,5 +1,6 @@
 package io.gmp.bench.server;
 
+import io.gmp.bench.net.Wrk;
 import io.gmp.bench.harness.Trial;
 import io.gmp.bench.harness.Usage;
 import java.net.URI;
