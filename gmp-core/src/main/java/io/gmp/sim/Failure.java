@@ -1,11 +1,30 @@
 package io.gmp.sim;
 
+import io.gmp.internal.diag.Dump;
+import io.gmp.internal.diag.Group;
+import io.gmp.internal.observation.LeakRecord;
+import io.gmp.internal.sched.Inspector;
+import io.gmp.internal.sched.SimulatedGoroutines;
+import java.util.stream.Collectors;
 import io.gmp.internal.sched.Log;
 import java.util.Arrays;
 
 /** A failed run: what to throw, and the report that goes with it. */
 record Failure(long seed, Problem problem, History history, String dump) {
   static final String SEED_PROPERTY = "gmp.sim.seed";
+
+  /** Beyond this, a dump is grouped. */
+  private static final int MAX_PARAGRAPHS = 100;
+
+  /** Any thread. Describes the live goroutines, at that virtual time. */
+  static String dumpOf(SimulatedGoroutines goroutines, long now) {
+    if (goroutines.liveCount() > MAX_PARAGRAPHS) {
+      return Dump.grouped(Group.of(goroutines.census(MAX_PARAGRAPHS), LeakRecord.EMPTY));
+    }
+    return goroutines.census(Inspector.ALL_FRAMES).stream()
+        .map(sighting -> Dump.paragraph(sighting, now))
+        .collect(Collectors.joining("\n"));
+  }
 
   /** Returns this failure with the source lines that a second run has found. */
   Failure with(History located) {

@@ -36,9 +36,6 @@ final class Run implements SimulatedEngine.Director {
   /** How long a deadlock waits, if an outside thread may be about to explain it. */
   private static final long OUTSIDER_GRACE_NANOS = 1_000_000_000;
 
-  /** Beyond this, a dump is grouped. */
-  private static final int MAX_PARAGRAPHS = 100;
-
   private static final long POLL_NANOS = 10_000_000;
 
   final long seed;
@@ -50,15 +47,10 @@ final class Run implements SimulatedEngine.Director {
   private final SimulatedEngine engine;
   private final Intrusions intrusions;
   private final SimulatedGoroutines goroutines;
+  private final Candidates candidates;
   private final Monitors monitors;
   private final G main;
 
-  /**
-   * Stands among the runnable while a timer is due or an offer waits, so they race with the rest.
-   */
-  private final G g0 = new G0();
-
-  private boolean g0Runnable;
   private @Nullable Gate settling;
   private boolean clearingUp;
 
@@ -82,10 +74,11 @@ final class Run implements SimulatedEngine.Director {
     selectDice = new Dice(dice.nextLong());
     usersDice = new Dice(dice.nextLong());
     chooser = new Chooser(dice);
-    main = new Main(body);
+    main = new MainGoroutine(body, this);
     engine = new SimulatedEngine(this, main);
     intrusions = engine.intrusions();
 goroutines = engine.goroutines();
+candidates = new Candidates(engine, chooser);
 monitors = new Monitors(goroutines, chooser);
   }
 
@@ -123,13 +116,13 @@ monitors = new Monitors(goroutines, chooser);
     if (problem != null && !clearingUp) {
       return false;
     }
-    G next = monitors.isContended() ? pickUnderContention() : pick();
+    G next = monitors.isContended() ? pickUnderContention() : candidates.pick();
     if (next == null) {
       return (problem == null || clearingUp) && unblock();
     }
     steps++;
-    if (next.equals(g0)) {
-      runG0();
+    if (candidates.claimG0(next)) {
+      runG0(next);
     } else {
       run(next);
     }
@@ -138,22 +131,6 @@ monitors = new Monitors(goroutines, chooser);
 
   private boolean isOverdue() {
     return steps >= maxSteps || (calledOff && !clearingUp);
-  }
-
-  private @Nullable G pick() {
-    collect();
-    return chooser.pick();
-  }
-
-  /** Gives the chooser whatever has become runnable. */
-  private void collect() {
-    for (G g = engine.pollRunnable(); g != null; g = engine.pollRunnable()) {
-      chooser.add(g);
-    }
-    if (!g0Runnable && (engine.hasDueTimer() || engine.hasOffer())) {
-      g0Runnable = true;
-      chooser.add(g0);
-    }
   }
 
   private void collectFromOutside(long patienceNanos) {
@@ -178,7 +155,7 @@ monitors = new Monitors(goroutines, chooser);
     if (heir != null) {
       return heir; // Before collecting, so that its step goes on as if it had never stopped.
     }
-    collect();
+    candidates.collect();
     G holder = monitors.takeHolder();
     if (holder != null) {
       return holder;
@@ -187,8 +164,7 @@ monitors = new Monitors(goroutines, chooser);
     return clearingUp ? chooser.pick() : null;
   }
 
-  private void runG0() {
-    g0Runnable = false;
+  private void runG0(G g0) {
     if (engine.hasDueTimer() && (!engine.hasOffer() || dice.nextInt(2) == 0)) {
       history.begins(g0, engine.now());
       engine.fireTimer(dice);
@@ -258,25 +234,13 @@ monitors = new Monitors(goroutines, chooser);
 
   private Failure describe(Problem found) {
     history.ends();
-    collect();
-    for (G g = chooser.pick(); g != null; g = chooser.pick()) {
-      if (!g.equals(g0)) {
-        engine.giveBack(g);
-      }
-    }
-    g0Runnable = false;
+    candidates.giveAllBack();
     return new Failure(seed, found, history, dump());
   }
 
   /** Any thread. */
   String dump() {
-    long now = engine.now();
-    if (goroutines.liveCount() > MAX_PARAGRAPHS) {
-      return Dump.grouped(Group.of(goroutines.census(MAX_PARAGRAPHS), LeakRecord.EMPTY));
-    }
-    return goroutines.census(Inspector.ALL_FRAMES).stream()
-        .map(sighting -> Dump.paragraph(sighting, now))
-        .collect(Collectors.joining("\n"));
+    return Failure.dumpOf(goroutines, engine.now());
   }
 
   private void clearUp() {
@@ -327,44 +291,5 @@ monitors = new Monitors(goroutines, chooser);
     if (!clearingUp) {
       maxSteps = limit;
     }
-  }
-
-  private final class Main extends G {
-    private final Body body;
-
-    Main(Body body) {
-      this.body = body;
-    }
-
-    @Override
-    protected void execute() throws Exception {
-      body.execute();
-    }
-
-    @Override
-    protected void failed(Throwable thrown) {
-      if (!(thrown instanceof GoExit)) {
-        panicked(this, thrown);
-      }
-    }
-
-    @Override
-    protected Object body() {
-      return body;
-    }
-
-    @Override
-    public String name() {
-      return "main";
-    }
-  }
-
-  /** As in Go, the scheduler's own goroutine. It is never spawned, so its id is 0. */
-  private static final class G0 extends G {
-    @Override
-    protected void execute() {}
-
-    @Override
-    protected void failed(Throwable thrown) {}
   }
 }
