@@ -71,7 +71,7 @@ public final class Go {
    *
    * @param <T> the result
    * @param callable its code
-   * @return its result, in time
+   * @return the task, through which to await its result or cancel it
    */
   public static <T extends @Nullable Object> Task<T> async(Callable<? extends T> callable) {
     return scheduler().<T>async(callable);
@@ -123,8 +123,8 @@ public final class Go {
   }
 
   /**
-   * A safe point: gives way if the caller has used up its time slice, and otherwise costs about a
-   * nanosecond. Call it now and then in a long loop that makes no other gmp call.
+   * A safe point: gives way if the caller has used up its time slice, and otherwise only reads a
+   * flag. Call it now and then in a long loop that makes no other gmp call.
    */
   public static void checkpoint() {
     Preemption.poll();
@@ -202,7 +202,8 @@ public final class Go {
    * Changes the number of Ps; see {@link Scheduler#maxProcs(int)}.
    *
    * @param count at most 1,024; as in Go, zero or less changes nothing
-   * @return the number before
+   * @return the previous number
+   * @throws IllegalArgumentException if {@code count} is more than 1,024
    */
   public static int maxProcs(int count) {
     return scheduler().maxProcs(count);

@@ -38,7 +38,7 @@ public final class Parallel {
   private Parallel() {}
 
   /**
-   * Runs two pieces, side by side if a P is idle, and returns when both have.
+   * Runs two pieces, side by side if a P is idle, and returns when both have ended.
    *
    * @param first a piece that starts at once
    * @param second a piece that an idle P may take meanwhile

@@ -92,7 +92,7 @@ public final class Scheduler implements AutoCloseable {
    *
    * @param <T> the result
    * @param callable its code
-   * @return its result, in time
+   * @return the task, through which to await its result or cancel it
    */
   public <T extends @Nullable Object> Task<T> async(Callable<? extends T> callable) {
     return start(new TaskHandle<T>(requireNonNull(callable, "callable"), this));
@@ -218,7 +218,8 @@ public final class Scheduler implements AutoCloseable {
    * CPUs. A goroutine whose P goes away runs on until its next safe point.
    *
    * @param count at most 1,024; as in Go, zero or less changes nothing
-   * @return the number before
+   * @return the previous number
+   * @throws IllegalArgumentException if {@code count} is more than 1,024
    */
   public int maxProcs(int count) {
     return count <= 0 ? maxProcs() : engine.resize().set(Builder.checkProcs(count));

@@ -1,4 +1,4 @@
-/** Channels and select. */
+/** Go's channels and {@code select}: {@link Chan} and {@link Select}. */
 @NullMarked
 package io.gmp.chan;
 
