@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.Goroutine;
 import io.gmp.internal.observation.Durations;
-import io.gmp.internal.sched.G;
 import io.gmp.internal.observation.Gauges;
+import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Inspector;
 import java.time.Duration;
 import java.util.Collections;

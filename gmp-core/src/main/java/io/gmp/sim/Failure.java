@@ -4,10 +4,10 @@ import io.gmp.internal.diag.Dump;
 import io.gmp.internal.diag.Group;
 import io.gmp.internal.observation.LeakRecord;
 import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.sched.SimulatedGoroutines;
-import java.util.stream.Collectors;
 import io.gmp.internal.sched.Log;
+import io.gmp.internal.sched.SimulatedGoroutines;
 import java.util.Arrays;
+import java.util.stream.Collectors;
 
 /** A failed run: what to throw, and the report that goes with it. */
 record Failure(long seed, Problem problem, History history, String dump) {

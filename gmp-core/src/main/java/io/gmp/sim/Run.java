@@ -1,23 +1,17 @@
 package io.gmp.sim;
 
-import io.gmp.internal.sched.Intrusions;
-import io.gmp.internal.sched.SimulatedGoroutines;
 import io.gmp.Body;
-import io.gmp.GoExit;
-import io.gmp.internal.diag.Dump;
-import io.gmp.internal.diag.Group;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Gate;
-import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.observation.LeakRecord;
-import io.gmp.internal.sched.SimulatedEngine;
+import io.gmp.internal.sched.Intrusions;
 import io.gmp.internal.sched.Intrusions.OutsideWake;
+import io.gmp.internal.sched.SimulatedEngine;
 import io.gmp.internal.sched.SimulatedEngine.Stop;
+import io.gmp.internal.sched.SimulatedGoroutines;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.timer.Timer;
 import java.time.Duration;
 import java.util.random.RandomGenerator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,9 +71,9 @@ final class Run implements SimulatedEngine.Director {
     main = new MainGoroutine(body, this);
     engine = new SimulatedEngine(this, main);
     intrusions = engine.intrusions();
-goroutines = engine.goroutines();
-candidates = new Candidates(engine, chooser);
-monitors = new Monitors(goroutines, chooser);
+    goroutines = engine.goroutines();
+    candidates = new Candidates(engine, chooser);
+    monitors = new Monitors(goroutines, chooser);
   }
 
   /** Starts the run, and returns the thread that ends with it. */

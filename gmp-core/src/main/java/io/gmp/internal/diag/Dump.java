@@ -2,15 +2,15 @@ package io.gmp.internal.diag;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.gmp.internal.observation.LeakRecord;
+import io.gmp.internal.observation.Sighting;
+import io.gmp.internal.observation.Sighting.Likeness;
+import io.gmp.internal.observation.Sighting.Mark;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.observation.LeakRecord;
 import io.gmp.internal.sched.Log;
-import io.gmp.internal.observation.Sighting;
-import io.gmp.internal.observation.Sighting.Likeness;
-import io.gmp.internal.observation.Sighting.Mark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

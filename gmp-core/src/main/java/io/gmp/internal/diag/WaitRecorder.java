@@ -1,8 +1,8 @@
 package io.gmp.internal.diag;
 
+import io.gmp.internal.observation.UserFrames;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.observation.UserFrames;
 import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.sched.WaitSampler;
 import java.time.Instant;

@@ -1,8 +1,6 @@
 package io.gmp.internal.observation;
 
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An engine's counters and queue lengths, each read at its own moment and without stopping anybody.

@@ -1,11 +1,11 @@
 package io.gmp.internal.sched;
 
-import io.gmp.internal.observation.Sighting;
-import io.gmp.internal.observation.UserFrames;
 import io.gmp.internal.jdk.ThreadInsight;
 import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.observation.Sighting;
 import io.gmp.internal.observation.Sighting.Likeness;
 import io.gmp.internal.observation.Sighting.Mark;
+import io.gmp.internal.observation.UserFrames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package io.gmp.internal.sched;
 
-import io.gmp.internal.observation.Gauges;
 import static io.gmp.internal.observation.Gauges.NONE;
 
+import io.gmp.internal.observation.Gauges;
 import io.gmp.internal.observation.Gauges.Machine;
 import io.gmp.internal.observation.Gauges.Proc;
 import java.util.ArrayList;

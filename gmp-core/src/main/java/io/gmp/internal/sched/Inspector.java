@@ -1,12 +1,12 @@
 package io.gmp.internal.sched;
 
-import io.gmp.internal.observation.Sighting;
-import io.gmp.internal.observation.LeakRecord;
+import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
+
 import io.gmp.internal.observation.Durations;
 import io.gmp.internal.observation.Gauges;
-import static java.util.Objects.requireNonNull;
-import static io.gmp.internal.timer.Timer.NEVER;
-
+import io.gmp.internal.observation.LeakRecord;
+import io.gmp.internal.observation.Sighting;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,8 +1,7 @@
 package io.gmp.internal.sched;
 
-import io.gmp.internal.observation.Sighting;
 import io.gmp.internal.jdk.ThreadInsight;
-import java.lang.invoke.VarHandle;
+import io.gmp.internal.observation.Sighting;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;

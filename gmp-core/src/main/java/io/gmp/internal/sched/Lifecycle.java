@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.internal.jdk.ThreadResidue;
 
 /**
- * One goroutine's life on its {@link Stack}: the thread is made ready, the body runs, and its end is
- * counted and announced. Go calls the last part goexit. All of it runs on that stack.
+ * One goroutine's life on its {@link Stack}: the thread is made ready, the body runs, and its end
+ * is counted and announced. Go calls the last part goexit. All of it runs on that stack.
  */
 final class Lifecycle {
   private Lifecycle() {}

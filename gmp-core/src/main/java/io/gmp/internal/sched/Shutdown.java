@@ -1,6 +1,7 @@
 package io.gmp.internal.sched;
 
 import static java.util.Objects.requireNonNull;
+
 import io.gmp.internal.concurrent.SpinLock;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;

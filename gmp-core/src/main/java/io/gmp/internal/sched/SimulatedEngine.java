@@ -5,13 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.Access;
 import io.gmp.internal.jdk.SelfTest;
-import io.gmp.internal.jdk.ThreadInsight;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -80,8 +74,8 @@ public final class SimulatedEngine extends Simulator {
     p = requireNonNull(engine.idle.takeP(engine.procs[0], false));
     mainThread = engine.spawner.newThread(main);
     m = new M(engine, "gmp-simulation", p);
-intrusions = new Intrusions(engine, mainThread);
-goroutines = new SimulatedGoroutines(engine);
+    intrusions = new Intrusions(engine, mainThread);
+    goroutines = new SimulatedGoroutines(engine);
   }
 
   /** Any thread. Returns the director that the caller runs under, if any. */

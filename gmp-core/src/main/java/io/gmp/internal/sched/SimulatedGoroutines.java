@@ -1,9 +1,9 @@
 package io.gmp.internal.sched;
 
-import io.gmp.internal.observation.Sighting;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.ThreadInsight;
+import io.gmp.internal.observation.Sighting;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -2,7 +2,6 @@ package io.gmp.internal.sched;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.jdk.ThreadResidue;
 import io.gmp.internal.jdk.VirtualThreads;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
@@ -12,9 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A virtual thread that runs goroutines, and that thread's scheduler.
  *
- * <p>A stack runs bodies back to back ({@link Lifecycle}), taking each unstarted G from the P itself, and stays with a
- * G only while that G blocks. With nothing to run it yields, and its M caches it. The plain fields
- * belong to the mounted goroutine, or to the M that holds the stack by its {@link StackWord}.
+ * <p>A stack runs bodies back to back ({@link Lifecycle}), taking each unstarted G from the P
+ * itself, and stays with a G only while that G blocks. With nothing to run it yields, and its M
+ * caches it. The plain fields belong to the mounted goroutine, or to the M that holds the stack by
+ * its {@link StackWord}.
  */
 final class Stack extends StackWord implements Executor, Runnable {
   /** Where a goroutine that unmounted while runnable is queued. */

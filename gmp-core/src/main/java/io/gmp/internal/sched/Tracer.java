@@ -1,11 +1,11 @@
 package io.gmp.internal.sched;
 
-import io.gmp.internal.observation.TraceEvent;
-import io.gmp.internal.observation.TraceBuffer;
 import static io.gmp.internal.observation.TraceEvent.OUTSIDE;
 
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.observation.TraceBuffer;
+import io.gmp.internal.observation.TraceEvent;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -129,7 +129,7 @@ public final class Tracer extends Probe {
     } else {
       // A goroutine that is ending has left its stack, but not its stretch.
       Stretch stretch = m.stretch;
- long waker = stretch == null ? 0 : stretch.goroutine;
+      long waker = stretch == null ? 0 : stretch.goroutine;
       instant(TraceEvent.UNBLOCK, trackOf(m), g.id, waker, "", waker == 0 ? "timer" : "");
     }
   }
@@ -204,7 +204,7 @@ public final class Tracer extends Probe {
 
   private void end(M m, TraceEvent kind, String reason) {
     Stretch stretch = m.stretch;
-if (stretch != null && stretch.goroutine != 0) {
+    if (stretch != null && stretch.goroutine != 0) {
       stretch.lock();
       if (stretch.goroutine != 0) {
         record(stretch, kind, reason);
@@ -251,7 +251,7 @@ if (stretch != null && stretch.goroutine != 0) {
   /** Returns the M's stretch, locked, or null if there can be none. */
   private @Nullable Stretch lockStretch(M m) {
     Stretch known = m.stretch;
-Stretch stretch = known != null ? known : enrol(m);
+    Stretch stretch = known != null ? known : enrol(m);
     if (stretch != null) {
       stretch.lock();
     }

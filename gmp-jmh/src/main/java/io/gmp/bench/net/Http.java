@@ -1,11 +1,14 @@
 package io.gmp.bench.net;
 
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.net.InetSocketAddress;
 
-/** Answers keep-alive HTTP requests from wrk, which must be on the PATH and connects afresh for each round. */
+/**
+ * Answers keep-alive HTTP requests from wrk, which must be on the PATH and connects afresh for each
+ * round.
+ */
 public class Http extends ServerExperiment {
   public Http() {
     super(Protocol.HTTP, 1);

@@ -1,7 +1,7 @@
 package io.gmp.bench.server;
 
-import io.gmp.bench.net.Wrk;
 import io.gmp.bench.harness.Trial;
+import io.gmp.bench.net.Wrk;
 import io.gmp.bench.preempt.CodeCopy;
 import java.net.URI;
 import java.time.Duration;

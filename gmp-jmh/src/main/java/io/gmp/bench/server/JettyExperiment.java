@@ -1,11 +1,11 @@
 package io.gmp.bench.server;
 
-import io.gmp.bench.net.Wrk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gmp.Go;
 import io.gmp.bench.harness.Experiment;
 import io.gmp.bench.harness.Trial;
+import io.gmp.bench.net.Wrk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

@@ -1,8 +1,8 @@
 package io.gmp.bench.server;
 
-import io.gmp.bench.net.Wrk;
 import io.gmp.bench.harness.Trial;
 import io.gmp.bench.harness.Usage;
+import io.gmp.bench.net.Wrk;
 import java.net.URI;
 import java.util.List;
 
