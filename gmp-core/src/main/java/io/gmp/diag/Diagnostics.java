@@ -234,16 +234,18 @@ public final class Diagnostics {
 
   /**
    * Starts sampling the threads that run Java code, with JDK Flight Recorder. As in Go, the profile
-   * covers the whole process. It needs the module {@code jdk.jfr}.
+   * covers the whole process.
    *
    * @param period between samples, from 1 ms to 1 s
    * @return a profile that records until it is closed
+   * @throws IllegalStateException if the JVM runs without the module {@code jdk.jfr}
    */
   public Profile cpuProfile(Duration period) {
     if (requireNonNull(period, "period").compareTo(MIN_CPU_PERIOD) < 0
         || period.compareTo(MAX_CPU_PERIOD) > 0) {
       throw new IllegalArgumentException("period must be from 1 ms to 1 s: " + period);
     }
+    OptionalModule.require("jdk.jfr", "a CPU profile");
     return new RecordedProfile(new CpuRecorder(period));
   }
 

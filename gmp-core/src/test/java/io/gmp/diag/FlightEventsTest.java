@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.Callable;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
@@ -81,6 +82,31 @@ class FlightEventsTest {
     assertEquals(
         ChildProgram.Result.success("1 leaked, true, true, true"),
         ChildProgram.run(Bare.class, "--limit-modules=java.base,jdk.unsupported"));
+  }
+
+  @Test
+  void theToolsThatNeedAModuleNameIt() throws Exception {
+    assertEquals(
+        ChildProgram.Result.success("jdk.httpserver jdk.jfr"),
+        ChildProgram.run(Needy.class, "--limit-modules=java.base,jdk.unsupported"));
+  }
+
+  static final class Needy {
+    public static void main(String[] args) throws Exception {
+      Scheduler scheduler = Go.scheduler();
+      System.out.println(
+          missed(() -> DebugServer.start(scheduler, 0))
+              + " "
+              + missed(() -> Diagnostics.of(scheduler).cpuProfile()));
+    }
+
+    private static String missed(Callable<?> tool) throws Exception {
+      try {
+        return "started " + tool.call();
+      } catch (IllegalStateException e) {
+        return e.getMessage().replaceFirst(".* needs the module (\\S+): .*", "$1");
+      }
+    }
   }
 
   static final class Bare {

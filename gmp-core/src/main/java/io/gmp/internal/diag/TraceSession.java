@@ -1,5 +1,8 @@
 package io.gmp.internal.diag;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Inspector;
 import io.gmp.internal.sched.Tracer;
@@ -108,6 +111,11 @@ public final class TraceSession implements Closeable {
     ending = true;
     LockSupport.unpark(writer);
     return ended.join();
+  }
+
+  /** Waits until the trace has ended by itself, but for no longer than {@code limit}. */
+  public void awaitEnd(Duration limit) throws InterruptedException {
+    var _ = requireNonNull(writer).join(limit);
   }
 
   /** Returns how many events have been dropped because the stream did not keep up. */

@@ -1,0 +1,220 @@
+// A short trace, drawn with a track for each P. Times are in microseconds, as in the trace.
+
+const TRACE_MEGABYTES = 16;
+const MAX_TRACKS = 300;
+const GUTTER = 112;
+const AXIS = 20;
+const TRACK = 34;
+const RUN_HEIGHT = 20;
+const MIN_SPAN = 1;
+const MARKS = {"create": "green", "unblock": "faint", "netpoll": "blue", "steal": "violet", "hand-off": "red", "preempt": "amber", "dropped": "red"};
+
+/** Returns the index of the first event that ends at or after a time. */
+function firstFrom(events, time) {
+  let low = 0;
+  for (let high = events.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (events[middle].ts + (events[middle].dur ?? 0) < time) low = middle + 1; else high = middle;
+  }
+  return low;
+}
+
+/** Goroutines whose names differ only in their numbers have one colour. */
+function colourOf(run) {
+  const hash = [...(run.title.replace(/\d/g, "") || run.name)].reduce((sum, c) => (31 * sum + c.codePointAt(0)) % 9973, 0);
+  return `oklch(0.76 0.12 ${hash * 137.5 % 360})`;
+}
+
+function tracksOf(events) {
+  const tracks = new Map();
+  for (const event of events) {
+    if (event.name === "thread_name") {
+      tracks.set(event.tid, {tid: event.tid, name: event.args.name, runs: [], marks: []});
+    } else if (event.ph === "X") {
+      const [, id, title] = event.name.match(/^G(\d+) ?(.*)$/s);
+      tracks.get(event.tid).runs.push(Object.assign(event, {id: Number(id), title}));
+    } else if (event.ph === "i") {
+      tracks.get(event.tid).marks.push(event);
+    }
+  }
+  for (const {runs, marks} of tracks.values()) {
+    [runs, marks].forEach(list => list.sort((a, b) => a.ts - b.ts));
+  }
+  return [...tracks.values()].sort((a, b) => a.tid - b.tid);
+}
+
+function explain(event) {
+  if (event.ph === "i") {
+    return [event.name, ...Object.entries(event.args).map(([key, value]) => `${key} ${quote(value)}`)].join(" · ");
+  }
+  const {then, reason} = event.args;
+  const name = event.title && ` ${quote(event.title)}`;
+  return `G${event.id}${name} ran for ${duration(1000 * event.dur)} · ${then}${reason ? `: ${reason}` : ""}`;
+}
+
+class Timeline {
+  #canvas = byId("timeline");
+  #tracks = [];
+  #end = MIN_SPAN;
+  #from = 0;
+  #span = MIN_SPAN;
+  #followed = null;
+  #dragged = false;
+
+  constructor() {
+    const canvas = this.#canvas;
+    canvas.onwheel = event => {
+      event.preventDefault();
+      this.zoom(Math.exp(Math.sign(event.deltaY) / 4), this.#timeAt(event.offsetX));
+    };
+    canvas.onpointerdown = event => {
+      this.#dragged = false;
+      canvas.setPointerCapture(event.pointerId);
+    };
+    canvas.onpointermove = event => event.buttons ? this.#drag(event.movementX) : this.#point(event);
+    canvas.onclick = event => this.#dragged || this.#follow(this.#eventAt(event));
+    new ResizeObserver(() => this.#draw()).observe(canvas);
+  }
+
+  load(tracks) {
+    this.#tracks = tracks;
+    const lastOfEach = tracks.flatMap(track => [...track.runs.slice(-1), ...track.marks.slice(-1)]);
+    this.#end = Math.max(MIN_SPAN, ...lastOfEach.map(event => event.ts + (event.dur ?? 0)));
+    this.#canvas.style.height = `${AXIS + TRACK * tracks.length}px`;
+    this.#followed = null;
+    this.zoom(Infinity);
+  }
+
+  /** Widens the view by a factor, keeping one time where it is. */
+  zoom(factor, pivot = this.#from + this.#span / 2) {
+    const span = Math.min(this.#end, Math.max(MIN_SPAN, this.#span * factor));
+    this.#view(pivot - (pivot - this.#from) * span / this.#span, span);
+  }
+
+  #view(from, span) {
+    this.#span = span;
+    this.#from = Math.max(0, Math.min(from, this.#end - span));
+    this.#draw();
+  }
+
+  get #pixel() {
+    return this.#span / (this.#canvas.clientWidth - GUTTER);
+  }
+
+  #timeAt(x) {
+    return this.#from + (x - GUTTER) * this.#pixel;
+  }
+
+  #drag(pixels) {
+    this.#dragged ||= pixels !== 0;
+    this.#view(this.#from - pixels * this.#pixel, this.#span);
+  }
+
+  #eventAt({offsetX, offsetY}) {
+    const track = this.#tracks[Math.floor((offsetY - AXIS) / TRACK)];
+    if (!track || offsetX < GUTTER) return null;
+    const events = (offsetY - AXIS) % TRACK <= RUN_HEIGHT ? track.runs : track.marks;
+    const within = pixels => {
+      const event = events[firstFrom(events, this.#timeAt(offsetX - pixels))];
+      return event?.ts <= this.#timeAt(offsetX + pixels) ? event : null;
+    };
+    return within(0) ?? within(3);
+  }
+
+  #point(pointer) {
+    const event = this.#eventAt(pointer);
+    if (event) byId("pointed").textContent = explain(event);
+  }
+
+  #follow(event) {
+    this.#followed = event?.id ?? event?.args.g ?? null;
+    this.#draw();
+  }
+
+  #draw() {
+    const {pen, width, height} = blank(this.#canvas);
+    if (width <= GUTTER) return;
+    pen.font = "11px system-ui, sans-serif";
+    pen.textBaseline = "middle";
+    this.#tracks.forEach((track, row) => pen.fillText(track.name, 0, AXIS + row * TRACK + RUN_HEIGHT / 2, GUTTER - 6));
+    pen.translate(GUTTER, 0);
+    pen.rect(0, 0, width, height);
+    pen.clip();
+    this.#drawAxis(pen, height);
+    const tints = Object.fromEntries([...byId("legend").children].map(key =>
+        [key.textContent, getComputedStyle(key, "::before").backgroundColor]));
+    this.#tracks.forEach((track, row) => {
+      const top = AXIS + row * TRACK;
+      this.#eachVisible(track.runs, (run, x, length) => this.#drawRun(pen, run, x, top, length));
+      this.#eachVisible(track.marks, (mark, x) => {
+        pen.globalAlpha = this.#opacity(mark.args.g);
+        pen.fillStyle = tints[mark.name];
+        pen.fillRect(x, top + RUN_HEIGHT + 2, 1.5, 7);
+      });
+    });
+  }
+
+  #drawAxis(pen, height) {
+    const rough = 110 * this.#pixel;
+    const decade = 10 ** Math.floor(Math.log10(rough));
+    const step = decade * [1, 2, 5, 10].find(multiple => multiple * decade >= rough);
+    for (let i = Math.ceil(this.#from / step); i * step <= this.#from + this.#span; i++) {
+      const x = Math.round((i * step - this.#from) / this.#pixel);
+      pen.globalAlpha = 1;
+      pen.fillText(i === 0 ? "0" : duration(1000 * i * step, 10), x + 4, 7);
+      pen.globalAlpha = 0.25;
+      pen.fillRect(x, 0, 1, height);
+    }
+  }
+
+  #drawRun(pen, run, x, top, length) {
+    pen.globalAlpha = this.#opacity(run.id);
+    pen.fillStyle = run.colour ??= colourOf(run);
+    pen.fillRect(x, top, length > 3 ? length - 1 : length, RUN_HEIGHT);
+    if (length > 40) {
+      pen.fillStyle = "#10151c";
+      pen.fillText(run.name.slice(0, (length - 8) / 7), x + 4, top + RUN_HEIGHT / 2 + 1, length - 8);
+    }
+  }
+
+  #opacity(goroutine) {
+    return this.#followed === null || this.#followed === goroutine ? 1 : 0.15;
+  }
+
+  /** Visits about one event a pixel, so that drawing takes no longer for a long trace. */
+  #eachVisible(events, visit) {
+    const pixel = this.#pixel;
+    const until = this.#from + this.#span;
+    for (let i = firstFrom(events, this.#from); events[i]?.ts <= until;) {
+      const event = events[i];
+      const start = Math.max(event.ts, this.#from);
+      const end = Math.max(start + pixel, Math.min(event.ts + (event.dur ?? 0), until));
+      visit(event, (start - this.#from) / pixel, (end - start) / pixel);
+      i = Math.max(i + 1, firstFrom(events, end));
+    }
+  }
+}
+
+const timeline = new Timeline();
+
+async function record() {
+  const file = await (await ask("trace", {seconds: byId("trace-seconds").value, megabytes: TRACE_MEGABYTES})).blob();
+  const {traceEvents, otherData} = JSON.parse(await file.text());
+  const tracks = tracksOf(traceEvents);
+  URL.revokeObjectURL(byId("trace-file").href);
+  byId("trace-file").href = URL.createObjectURL(file);
+  ["trace", "trace-file", "zoom"].forEach(id => byId(id).hidden = false);
+  timeline.load(tracks.slice(0, MAX_TRACKS));
+  return [
+    plural(tracks.reduce((sum, track) => sum + track.runs.length + track.marks.length, 0), "event"),
+    otherData.dropped > 0 && `${whole(otherData.dropped)} dropped`,
+    file.size >= TRACE_MEGABYTES << 20 && `cut short at ${TRACE_MEGABYTES} MB`,
+    tracks.length > MAX_TRACKS && `${plural(tracks.length - MAX_TRACKS, "track")} not shown`,
+  ].filter(Boolean).join(" · ");
+}
+
+byId("legend").append(...Object.entries(MARKS).map(([name, tint]) => element("span", tint, name)));
+byId("record").onclick = () => perform(byId("record"), byId("trace-note"), "Recording…", record);
+byId("zoom-in").onclick = () => timeline.zoom(1 / 3);
+byId("zoom-out").onclick = () => timeline.zoom(3);
+byId("zoom-all").onclick = () => timeline.zoom(Infinity);
