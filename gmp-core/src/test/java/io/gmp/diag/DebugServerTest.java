@@ -31,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +45,11 @@ class DebugServerTest {
   private final Chan<String> silent = Chan.unbuffered();
   private Scheduler scheduler;
   private DebugServer server;
+
+  @BeforeAll
+  static void buildPprof() throws Exception {
+    GoToolPprof.build();
+  }
 
   @BeforeEach
   void start() throws IOException {
@@ -126,6 +132,27 @@ class DebugServerTest {
     while (!Thread.currentThread().isInterrupted()) {
       Thread.onSpinWait();
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "goroutine, goroutine, contend",
+    "block?seconds=1, delay, contend",
+    "mutex?seconds=1, delay, contend",
+    "profile?seconds=1, cpu, compute"
+  })
+  void goToolPprofOpensTheRoute(String route, String type, String method, @TempDir Path directory)
+      throws Exception {
+    var pprof = new GoToolPprof(directory);
+    var mutex = new Mutex();
+    scheduler.spawn(() -> contend(mutex));
+    scheduler.spawn(() -> contend(mutex));
+    scheduler.spawn(DebugServerTest::compute);
+    Await.until(() -> get("/debug/pprof/goroutine?debug=1").contains("DebugServerTest." + method));
+    assertContains(
+        pprof.report(server.uri() + "debug/pprof/" + route, "-top", "-nodefraction=0"),
+        "Type: " + type,
+        "DebugServerTest." + method);
   }
 
   @Test

@@ -32,25 +32,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ProfileTest {
   private static final String HERE = ProfileTest.class.getName();
-  private static final boolean HAS_GO =
-      Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-          .anyMatch(entry -> Files.isExecutable(Path.of(entry, "go")));
 
   private final Scheduler scheduler = Scheduler.builder().maxProcs(1).build();
   private final Diagnostics diagnostics = Diagnostics.of(scheduler);
 
   @TempDir Path directory;
 
-  /** Go compiles the tool on its first use, which takes longer than a test may. */
   @BeforeAll
   static void buildPprof() throws Exception {
-    if (HAS_GO) {
-      new ProcessBuilder("go", "tool", "-n", "pprof")
-          .redirectOutput(Redirect.DISCARD)
-          .redirectError(Redirect.DISCARD)
-          .start()
-          .waitFor();
-    }
+    GoToolPprof.build();
   }
 
   @AfterEach
@@ -214,7 +204,6 @@ class ProfileTest {
 
   @Test
   void goToolPprofOpensEveryKind() throws Exception {
-    assumeTrue(HAS_GO, "go is not on the PATH");
     try (Profile blocks = diagnostics.blockProfile();
         Profile locks = diagnostics.mutexProfile()) {
       assertTrue(pprof(locks, "-raw").contains("contentions/count delay/nanoseconds"));
@@ -236,22 +225,7 @@ class ProfileTest {
 
   private String pprof(Profile profile, String... options) throws Exception {
     Path file = directory.resolve("profile.pb.gz");
-    Path out = directory.resolve("out");
-    Path err = directory.resolve("err");
     profile.writePprof(file);
-    List<String> command = new ArrayList<>(List.of("go", "tool", "pprof"));
-    command.addAll(List.of(options));
-    command.add(file.toString());
-    Process process =
-        new ProcessBuilder(command)
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile())
-            .start();
-    try {
-      assertEquals("0", process.waitFor() + Files.readString(err));
-      return Files.readString(out);
-    } finally {
-      process.destroyForcibly();
-    }
+    return new GoToolPprof(directory).report(file.toString(), options);
   }
 }

@@ -18,7 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 final class Shop {
   private static final int SESSIONS = 5_000;
-  private static final int PACKERS = 8;
+  private static final int PACKERS = 16;
   private static final int LEAKS = 1_000;
   private static final int MAX_OPEN_ORDERS = 2_000;
   private static final int ORDERS_AT_PEAK = 120;

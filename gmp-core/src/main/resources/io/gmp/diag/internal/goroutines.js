@@ -23,9 +23,9 @@ function groupRow(group) {
   const where = group.frames.find(([method]) => !LIBRARY.test(method))?.[0] ?? group.creator;
   const row = element("details", "", element("summary", "",
       element("b", "", whole(group.count)),
-      element("span", `badge ${group.state}`, group.status),
       element("span", "where", withoutPackage(where)),
-      element("span", "who", group.examples.map(identify).join(", "))));
+      element("span", "who", ...group.examples.slice(0, 1).map(identify), group.count > 1 ? ", …" : ""),
+      element("span", `badge ${group.state}`, group.status)));
   row.addEventListener("toggle", () => row.append(stackOf(group)), {once: true});
   return row;
 }

@@ -145,6 +145,9 @@ class Timeline {
         [key.textContent, getComputedStyle(key, "::before").backgroundColor]));
     this.#tracks.forEach((track, row) => {
       const top = AXIS + row * TRACK;
+      pen.globalAlpha = 0.08;
+      pen.fillStyle = tints.unblock;
+      pen.fillRect(0, top, width, RUN_HEIGHT);
       this.#eachVisible(track.runs, (run, x, length) => this.#drawRun(pen, run, x, top, length));
       this.#eachVisible(track.marks, (mark, x) => {
         pen.globalAlpha = this.#opacity(mark.args.g);
@@ -171,9 +174,11 @@ class Timeline {
     pen.globalAlpha = this.#opacity(run.id);
     pen.fillStyle = run.colour ??= colourOf(run);
     pen.fillRect(x, top, length > 3 ? length - 1 : length, RUN_HEIGHT);
-    if (length > 40) {
+    // A label is never cut, since part of an id reads as another id.
+    const label = length > 20 && [run.name, `G${run.id}`].find(text => pen.measureText(text).width < length - 8);
+    if (label) {
       pen.fillStyle = "#10151c";
-      pen.fillText(run.name.slice(0, (length - 8) / 7), x + 4, top + RUN_HEIGHT / 2 + 1, length - 8);
+      pen.fillText(label, x + 4, top + RUN_HEIGHT / 2 + 1);
     }
   }
 
