@@ -7,7 +7,11 @@ const AXIS = 20;
 const TRACK = 34;
 const RUN_HEIGHT = 20;
 const MIN_SPAN = 1;
-const MARKS = {"create": "green", "unblock": "faint", "netpoll": "blue", "steal": "violet", "hand-off": "red", "preempt": "amber", "dropped": "red"};
+const UNNAMED_COLOURS = 13;
+const GOLDEN_ANGLE = 137.5;
+
+/** In the order of drawing, so that a crowd of common marks hides no rare one. */
+const MARKS = {"unblock": "faint", "create": "green", "netpoll": "blue", "steal": "violet", "preempt": "amber", "hand-off": "red", "dropped": "red"};
 
 /** Returns the index of the first event that ends at or after a time. */
 function firstFrom(events, time) {
@@ -19,10 +23,13 @@ function firstFrom(events, time) {
   return low;
 }
 
-/** Goroutines whose names differ only in their numbers have one colour. */
+const hues = new Map();
+
+/** Goroutines whose names differ only in their numbers have one colour, far from the last one given. */
 function colourOf(run) {
-  const hash = [...(run.title.replace(/\d/g, "") || run.name)].reduce((sum, c) => (31 * sum + c.codePointAt(0)) % 9973, 0);
-  return `oklch(0.76 0.12 ${hash * 137.5 % 360})`;
+  const kind = run.title.replace(/\d/g, "") || run.id % UNNAMED_COLOURS;
+  if (!hues.has(kind)) hues.set(kind, (190 + GOLDEN_ANGLE * hues.size) % 360);
+  return `oklch(0.76 0.12 ${hues.get(kind)})`;
 }
 
 function tracksOf(events) {
@@ -37,8 +44,9 @@ function tracksOf(events) {
       tracks.get(event.tid).marks.push(event);
     }
   }
-  for (const {runs, marks} of tracks.values()) {
-    [runs, marks].forEach(list => list.sort((a, b) => a.ts - b.ts));
+  for (const track of tracks.values()) {
+    [track.runs, track.marks].forEach(list => list.sort((a, b) => a.ts - b.ts));
+    track.layers = Object.keys(MARKS).map(name => track.marks.filter(mark => mark.name === name));
   }
   return [...tracks.values()].sort((a, b) => a.tid - b.tid);
 }
@@ -149,11 +157,11 @@ class Timeline {
       pen.fillStyle = tints.unblock;
       pen.fillRect(0, top, width, RUN_HEIGHT);
       this.#eachVisible(track.runs, (run, x, length) => this.#drawRun(pen, run, x, top, length));
-      this.#eachVisible(track.marks, (mark, x) => {
+      track.layers.forEach(layer => this.#eachVisible(layer, (mark, x) => {
         pen.globalAlpha = this.#opacity(mark.args.g);
         pen.fillStyle = tints[mark.name];
         pen.fillRect(x, top + RUN_HEIGHT + 2, 1.5, 7);
-      });
+      }));
     });
   }
 
