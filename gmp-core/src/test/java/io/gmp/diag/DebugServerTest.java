@@ -202,7 +202,8 @@ class DebugServerTest {
     for (int i = 0; i < 1_000; i++) {
       scheduler.spawn("x".repeat(10_000), this::listen);
     }
-    Await.until(() -> Diagnostics.of(scheduler).stats().goroutines(Goroutine.State.WAITING) == 1_000);
+    Await.until(
+        () -> Diagnostics.of(scheduler).stats().goroutines(Goroutine.State.WAITING) == 1_000);
     String json = get("/debug/gmp/goroutines?stacks=100&groups=1");
     assertEquals(1_000, figure(json, "goroutines"));
     assertEquals(900, figure(json, "unread"));
@@ -297,7 +298,10 @@ class DebugServerTest {
     assertContains(get("/debug/gmp/stats"), "procs");
     assertEquals(
         List.of(429),
-        profiles.stream().filter(CompletableFuture::isDone).map(p -> p.join().statusCode()).toList());
+        profiles.stream()
+            .filter(CompletableFuture::isDone)
+            .map(p -> p.join().statusCode())
+            .toList());
     server.close();
     Await.until(() -> profiles.stream().allMatch(CompletableFuture::isDone));
   }
@@ -310,7 +314,8 @@ class DebugServerTest {
       assertTrue(second.address().getAddress().isLoopbackAddress());
       threads = new HashSet<>(Thread.getAllStackTraces().keySet());
       threads.removeAll(before);
-      threads.removeIf(thread -> !thread.getName().matches("shown-debug.*|HTTP-Disp.*|idle-time.*"));
+      threads.removeIf(
+          thread -> !thread.getName().matches("shown-debug.*|HTTP-Disp.*|idle-time.*"));
       assertEquals(3, threads.size(), threads.toString());
       assertTrue(threads.stream().allMatch(Thread::isDaemon));
     }

@@ -62,7 +62,8 @@ final class Chromium implements AutoCloseable {
       command.add("--no-sandbox"); // It does not start otherwise.
     }
     Path log = profile.resolve("log");
-    var builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    var builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
     builder.environment().put("TMPDIR", profile.toString()); // It gets no time to tidy up.
     process = builder.start();
     try {

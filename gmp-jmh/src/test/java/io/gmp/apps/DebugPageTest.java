@@ -27,7 +27,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** Uses the debug page in a real browser. Most names here would run a script if taken as markup. */
 class DebugPageTest {
   private static final String HOSTILE = "</script><img src=x onerror='hacked=1'>\"\\\n\u202e";
-  private static final String SHOWN = "\"</script><img src=x onerror='hacked=1'>\\\"\\\\\\n\\u202e\"";
+  private static final String SHOWN =
+      "\"</script><img src=x onerror='hacked=1'>\\\"\\\\\\n\\u202e\"";
   private static final URI BLANK = URI.create("about:blank");
   private static final int CROWD = 30_000;
 
@@ -72,7 +73,9 @@ class DebugPageTest {
       assertEquals(0, browser.evaluate("document.images.length").asInt());
       assertEquals(List.of(), browser.complaints);
       for (String request : browser.requests) {
-        assertTrue(request.startsWith(server.uri().toString()) || request.matches("(data|about):.*"), request);
+        assertTrue(
+            request.startsWith(server.uri().toString()) || request.matches("(data|about):.*"),
+            request);
       }
       browser.open(BLANK);
     }
@@ -91,7 +94,8 @@ class DebugPageTest {
 
     browser.click("#sampling");
     scheduler.spawn(DebugPageTest::tick);
-    browser.await("/^[1-9].* [nµm]?s$/.test(document.querySelector('.chart:nth-child(3) b').textContent)");
+    browser.await(
+        "/^[1-9].* [nµm]?s$/.test(document.querySelector('.chart:nth-child(3) b').textContent)");
   }
 
   @Test
@@ -179,7 +183,9 @@ class DebugPageTest {
   }
 
   private static String text(String selector) throws Exception {
-    return browser.evaluate("document.querySelector('" + selector + "')?.textContent ?? ''").asText();
+    return browser
+        .evaluate("document.querySelector('" + selector + "')?.textContent ?? ''")
+        .asText();
   }
 
   private static void awaitText(String selector, String part) throws Exception {

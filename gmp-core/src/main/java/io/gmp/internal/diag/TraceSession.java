@@ -2,13 +2,13 @@ package io.gmp.internal.diag;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Inspector;
 import io.gmp.internal.sched.Tracer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
