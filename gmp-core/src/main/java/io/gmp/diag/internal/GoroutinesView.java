@@ -4,12 +4,12 @@ import static java.util.Map.entry;
 
 import io.gmp.internal.diag.Dump;
 import io.gmp.internal.diag.Group;
+import io.gmp.internal.observation.LeakRecord;
+import io.gmp.internal.observation.Sighting;
+import io.gmp.internal.observation.Sighting.Likeness;
+import io.gmp.internal.observation.Sighting.Mark;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.sched.LeakRecord;
-import io.gmp.internal.sched.Sighting;
-import io.gmp.internal.sched.Sighting.Likeness;
-import io.gmp.internal.sched.Sighting.Mark;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
