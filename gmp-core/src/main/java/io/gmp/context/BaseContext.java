@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.Body;
 import io.gmp.Call;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Preemption;
 import java.time.Duration;
@@ -127,6 +128,7 @@ sealed interface BaseContext extends Context permits Cancellable, ValueContext {
 
   @Override
   default Registration afterFunc(Body body) {
+    Headroom.ensure();
     Cancellable scope = scope();
     var afterFunc = new AfterFunc(scope == null ? Cancellable.childOf(this) : scope, body);
     afterFunc.attach();
@@ -137,6 +139,7 @@ sealed interface BaseContext extends Context permits Cancellable, ValueContext {
   @Override
   default <T extends @Nullable Object, X extends Exception> T call(Call<T, X> call)
       throws X, InterruptedException {
+    Headroom.ensure();
     requireNonNull(call, "call");
     CancellationException err = err();
     if (err != null) {

@@ -79,13 +79,17 @@ final class Interrupter extends Listener {
   private static final class Flag extends SpinLock {
     private final Thread thread = Thread.currentThread();
 
-    // Under the lock.
+    /** Under the lock. */
     private int raisedByCalls;
+
+    /** Written under the lock, by the raise that makes {@link #raisedByCalls} one. */
     private boolean raisedByOthers;
 
     void raise() {
       lock();
-      raisedByOthers |= raisedByCalls == 0 && thread.isInterrupted();
+      if (raisedByCalls == 0) {
+        raisedByOthers = thread.isInterrupted();
+      }
       raisedByCalls++;
       unlock();
       thread.interrupt();
@@ -93,10 +97,14 @@ final class Interrupter extends Listener {
 
     /** Clears first and looks second, the mirror of {@link #raise} and of a goroutine's cancel. */
     void lower() {
-      Thread.interrupted();
+      if (raisedByOthers) {
+        thread.interrupt(); // Before the count falls, so that the next raise finds it.
+      } else {
+        Thread.interrupted();
+      }
       lock();
       raisedByCalls--;
-      boolean stillWanted = raisedByCalls > 0 || raisedByOthers;
+      boolean stillWanted = raisedByCalls > 0;
       unlock();
       G goroutine = Engine.currentGoroutine();
       if (stillWanted || (goroutine != null && goroutine.wasCancelled())) {

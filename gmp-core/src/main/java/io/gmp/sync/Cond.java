@@ -76,9 +76,11 @@ final class Cond implements Condition {
       withdraw(waiter);
       throw notLocked;
     }
-    boolean signalled = Waits.await(waiter, guard, waiters, WaitReason.COND_WAIT, deadline);
-    relock.run();
-    return signalled;
+    try {
+      return Waits.await(waiter, guard, waiters, WaitReason.COND_WAIT, deadline);
+    } finally {
+      relock.run();
+    }
   }
 
   private Waiter enlist() {

@@ -111,7 +111,12 @@ public final class ErrGroup implements AutoCloseable {
   }
 
   private void start(Body body) {
-    members.add(1);
+    try {
+      members.add(1);
+    } catch (StackOverflowError notAdded) {
+      freeSlot();
+      throw notAdded;
+    }
     boolean spawned = false;
     try {
       // Inside the member, so that the wrapper sees the body's failure, and its own is the group's.
@@ -127,10 +132,14 @@ public final class ErrGroup implements AutoCloseable {
 
   /** Runtime code. The slot goes first, so that all are free once {@link #await} returns. */
   private void leave() {
+    freeSlot();
+    members.takeOne();
+  }
+
+  private void freeSlot() {
     if (slots != null) {
       slots.giveBack(1);
     }
-    members.takeOne();
   }
 
   /**

@@ -59,6 +59,10 @@ public final class RWMutex implements ReadWriteLock {
   private final SpinLock guard = new SpinLock();
   private final WaitList waitingReaders = new WaitList();
   private final WaitList waitingWriter = new WaitList();
+
+  /** Empty outside the guard. A field, so that a writer can leave with no memory left. */
+  private final WaitList admittedReaders = new WaitList();
+
   private final Lock readLock = new ReadLock();
   private final Lock writeLock = new WriteLock();
 
@@ -139,8 +143,20 @@ public final class RWMutex implements ReadWriteLock {
     return STATE.compareAndSet(this, 0L, WRITER | WRITING);
   }
 
-  /** The caller has the turn, and loses it if this fails. */
+  /** The caller has the turn, and loses it if this fails or throws. */
   private boolean awaitWrite(long deadline) {
+    boolean writing = false;
+    try {
+      writing = awaitLastReader(deadline);
+      return writing;
+    } finally {
+      if (!writing) {
+        turn.unlock();
+      }
+    }
+  }
+
+  private boolean awaitLastReader(long deadline) {
     Waiter waiter = Waiter.current();
     guard.lock();
     try {
@@ -152,12 +168,15 @@ public final class RWMutex implements ReadWriteLock {
     } finally {
       guard.unlock();
     }
-    if (Waits.await(waiter, guard, waitingWriter, WaitReason.RWMUTEX_LOCK, deadline)) {
-      return true;
+    boolean admitted = false;
+    try {
+      admitted = Waits.await(waiter, guard, waitingWriter, WaitReason.RWMUTEX_LOCK, deadline);
+      return admitted;
+    } finally {
+      if (!admitted) {
+        admitReaders(WRITER);
+      }
     }
-    admitReaders(WRITER);
-    turn.unlock();
-    return false;
   }
 
   private void endWrite() {
@@ -169,7 +188,6 @@ public final class RWMutex implements ReadWriteLock {
 
   /** Clears the bits of a writer that is leaving. */
   private void admitReaders(long writerBits) {
-    WaitList admitted = new WaitList();
     Waiter first;
     guard.lock();
     try {
@@ -179,11 +197,11 @@ public final class RWMutex implements ReadWriteLock {
       }
       long readers = 0;
       for (Waiter next = waitingReaders.poll(); next != null; next = waitingReaders.poll()) {
-        admitted.addLast(next);
+        admittedReaders.addLast(next);
         readers += READER;
       }
       STATE.getAndAdd(this, readers - flags);
-      first = admitted.removeAll();
+      first = admittedReaders.removeAll();
     } finally {
       guard.unlock();
     }

@@ -3,6 +3,7 @@ package io.gmp.sync;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Gate;
 import io.gmp.internal.sched.Preemption;
 import io.gmp.internal.sched.WaitReason;
@@ -44,6 +45,7 @@ public final class SingleFlight<K, V extends @Nullable Object> {
    * @throws IllegalStateException if the work asks for its own key, where Go would deadlock
    */
   public V call(K key, Callable<? extends V> work) throws InterruptedException {
+    Headroom.ensure();
     requireNonNull(key, "key");
     requireNonNull(work, "work");
     Preemption.poll();

@@ -121,11 +121,15 @@ public final class WeightedSemaphore {
     } finally {
       guard.unlock();
     }
-    if (Waits.await(waiter, guard, list, WaitReason.SEMACQUIRE, deadline)) {
-      return true;
+    boolean acquired = false;
+    try {
+      acquired = Waits.await(waiter, guard, list, WaitReason.SEMACQUIRE, deadline);
+    } finally {
+      if (!acquired) {
+        giveBack(0); // Smaller requests may have been waiting behind this one.
+      }
     }
-    giveBack(0); // Smaller requests may have been waiting behind this one.
-    return Waits.orThrow(false);
+    return Waits.orThrow(acquired);
   }
 
   /**

@@ -130,6 +130,20 @@ class ContextCallTest {
   }
 
   @Test
+  void anEarlierInterruptSurvivesOnlyUntilItIsConsumed() throws InterruptedException {
+    var first = context.withCancel();
+    var second = context.withCancel();
+    context.run(
+        () -> {
+          Thread.currentThread().interrupt();
+          first.run(first::cancel);
+          assertTrue(Thread.interrupted());
+          second.run(second::cancel);
+          assertFalse(Thread.interrupted());
+        });
+  }
+
+  @Test
   void deadlinesThatRaceReceivesLoseNoElementAndLeakNoInterrupt() throws InterruptedException {
     int count = 3_000;
     Chan<Integer> numbers = Chan.unbuffered();

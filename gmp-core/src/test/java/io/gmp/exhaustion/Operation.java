@@ -1,6 +1,7 @@
 package io.gmp.exhaustion;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import io.gmp.Body;
 import io.gmp.Go;
@@ -10,7 +11,9 @@ import io.gmp.chan.Chan;
 import io.gmp.chan.Select;
 import io.gmp.context.CancelContext;
 import io.gmp.context.Context;
+import io.gmp.sync.ErrGroup;
 import io.gmp.sync.Mutex;
+import io.gmp.sync.SingleFlight;
 import io.gmp.sync.WaitGroup;
 import io.gmp.testing.Await;
 import io.gmp.time.Time;
@@ -28,6 +31,7 @@ import java.util.function.Supplier;
 enum Operation {
   SPAWN,
   GROUP_SPAWN,
+  LIMITED_SPAWN,
   JOIN,
   GOSCHED,
   CHECKPOINT,
@@ -41,6 +45,9 @@ enum Operation {
   TIMED_SEND,
   SELECT,
   MUTEX,
+  SINGLE_FLIGHT,
+  CONTEXT_CALL,
+  CONTEXT_AFTER_FUNC,
   CLOSE,
   DONE,
   CANCEL,
@@ -74,9 +81,11 @@ enum Operation {
         };
     WaitGroup group = new WaitGroup();
     Chan<Integer> chan = Chan.unbuffered();
+    CancelContext context = Context.background().withCancel();
     return switch (this) {
       case SPAWN -> new Trial(() -> Go.spawn(effect), onceEach);
       case GROUP_SPAWN -> new Trial(() -> group.spawn(effect), onceEach.andThen(_ -> join(group)));
+      case LIMITED_SPAWN -> takingSlots();
       case JOIN -> new Trial(() -> Go.spawn(effect).join());
       case GOSCHED -> new Trial(Go::gosched);
       case CHECKPOINT -> new Trial(Operation::checkpointForASlice);
@@ -90,6 +99,21 @@ enum Operation {
       case TIMED_SEND -> sending(chan, () -> chan.trySend(1, DAY));
       case SELECT -> sending(chan, () -> selectSend(chan));
       case MUTEX -> contending();
+      case SINGLE_FLIGHT -> flying();
+      case CONTEXT_CALL ->
+          new Trial(
+              () -> context.run(() -> {}),
+              _ -> {
+                context.cancel();
+                assertFalse(Thread.interrupted());
+              });
+      case CONTEXT_AFTER_FUNC ->
+          new Trial(
+              () -> context.afterFunc(effect),
+              successes -> {
+                context.cancel();
+                onceEach.accept(successes);
+              });
       case CLOSE -> releasing(Chan::unbuffered, Chan::receive, Chan::close);
       case DONE -> releasing(Operation::groupOfOne, WaitGroup::await, WaitGroup::done);
       case CANCEL ->
@@ -97,7 +121,7 @@ enum Operation {
       case CANCEL_CONTEXT ->
           releasing(
               () -> Context.background().withTimeout(DAY),
-              context -> context.done().receive(),
+              timed -> timed.done().receive(),
               CancelContext::cancel);
     };
   }
@@ -105,6 +129,28 @@ enum Operation {
   private static void join(WaitGroup group) {
     Body await = group::await;
     await.run();
+  }
+
+  /** No member ends before the count, so the slots that are left show how many were taken. */
+  private static Trial takingSlots() {
+    ErrGroup group = ErrGroup.of(Context.background(), 2 * SUCCESSES);
+    Body member = () -> Go.sleep(DAY);
+    return new Trial(
+        () -> group.trySpawn(member),
+        successes -> {
+          int left = 0;
+          while (group.trySpawn(member)) {
+            left++;
+          }
+          group.close();
+          assertEquals(2 * SUCCESSES - successes, left);
+        });
+  }
+
+  /** A flight that never landed makes the next call throw. */
+  private static Trial flying() {
+    SingleFlight<String, String> flights = new SingleFlight<>();
+    return new Trial(() -> flights.call("key", () -> "value"));
   }
 
   private static void checkpointForASlice() {

@@ -52,7 +52,7 @@ public class Direction {
     }
     try {
       check(limit);
-    } catch (IOException e) {
+    } catch (IOException | VirtualMachineError e) {
       turn.unlock();
       throw e;
     }
