@@ -65,14 +65,20 @@ class JavaBlocksTest {
     return pages;
   }
 
-  private static List<String> sourcesThatRun() throws IOException {
-    var files = new ArrayList<>(ExamplesTest.examples());
+  static List<Path> testSources() throws IOException {
+    var files = new ArrayList<Path>();
     for (Path pom : find(ROOT, 3, "pom.xml")) {
       Path tests = pom.resolveSibling("src/test/java");
       if (Files.isDirectory(tests)) {
         files.addAll(find(tests, Integer.MAX_VALUE, ".java"));
       }
     }
+    return files;
+  }
+
+  private static List<String> sourcesThatRun() throws IOException {
+    var files = new ArrayList<>(ExamplesTest.examples());
+    files.addAll(testSources());
     var sources = new ArrayList<String>();
     for (Path file : files) {
       sources.add(squeeze(Files.readString(file)));
