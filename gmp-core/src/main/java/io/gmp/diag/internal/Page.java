@@ -16,8 +16,9 @@ final class Page {
 
   /** Were a name ever taken for markup, the browser would still run and load nothing of it. */
   private static final String POLICY =
-      "default-src 'none'; script-src 'nonce-%1$s'; style-src 'nonce-%1$s'; connect-src 'self';"
-          + " img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+      "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}';"
+          + " connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none';"
+          + " frame-ancestors 'none'";
 
   private Page() {}
 
@@ -35,7 +36,7 @@ final class Page {
             .replace("/*style*/", resource("page.css"))
             .replace("/*script*/", script);
     return Reply.of("text/html; charset=utf-8", html)
-        .with("Content-Security-Policy", POLICY.formatted(nonce));
+        .with("Content-Security-Policy", POLICY.replace("{nonce}", nonce));
   }
 
   private static String resource(String name) throws IOException {
