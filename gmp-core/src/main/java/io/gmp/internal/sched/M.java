@@ -19,6 +19,9 @@ final class M extends Thread {
     PINNED
   }
 
+  /** Few enough that {@link #runSome} is called often, and so compiled like any other method. */
+  private static final int RUNS_A_CALL = 32;
+
   private static final long OUT_OF_MEMORY_PAUSE_NANOS = 10_000_000;
 
   final Engine engine;
@@ -100,20 +103,35 @@ final class M extends Thread {
     try {
       statPath = OsThreads.statPathOfCurrentThread(); // Before sysmon can find it on a P.
       spinning = acceptNextP();
-      while (runNext()) {}
+      while (runSome()) {}
     } finally {
       passOnDuties();
       engine.threads.exited();
     }
   }
 
-  /** Not part of the loop: an interpreted frame would keep its last goroutine reachable. */
-  private boolean runNext() {
+  /**
+   * Runs goroutines for as long as the P has one at hand. A switch leaves the CPU mispredicting
+   * every return above it, so this loop is as near to the switch as can be. It ends before the M
+   * waits, because an interpreted frame would keep its last goroutine reachable.
+   */
+  private boolean runSome() {
     G g = findRunnable();
-    if (g != null) {
-      execute(g);
+    if (g == null) {
+      return false;
     }
-    return g != null;
+    for (int left = RUNS_A_CALL; g != null; g = --left == 0 ? null : pollAtHand()) {
+      Stack target = beforeRun(g);
+      if (target != null) {
+        target.resume(g);
+        afterRun(target);
+      }
+    }
+    return true;
+  }
+
+  private @Nullable G pollAtHand() {
+    return handedBack != null || spent || guard.isLost() ? null : engine.search.pollReady(p);
   }
 
   /** However this thread ends, out of memory included, its P and its search must go on. */
@@ -148,12 +166,21 @@ final class M extends Thread {
 
   /** Runs {@code g} until it unmounts. Called with the guard held. */
   void execute(G g) {
+    Stack target = beforeRun(g);
+    if (target != null) {
+      target.resume(g);
+      afterRun(target);
+    }
+  }
+
+  /** Leaves the runtime and returns the stack to mount; null means that {@code g} went elsewhere. */
+  private @Nullable Stack beforeRun(G g) {
     Stack target = g.stack;
     if (target == null) {
       target = p.stacks.poll();
     } else if (target.lock != null) {
       target.lock.resume(release());
-      return;
+      return null;
     }
     // Creating a thread takes the JDK's locks, so it counts as outside the runtime too.
     guard.leave();
@@ -163,13 +190,16 @@ final class M extends Thread {
     if (target == null) {
       engine.readyGlobal(g);
       comeBack();
-      return;
+      return null;
     }
     stack = target;
     if (Probes.armed()) {
       engine.probes.runs(this, g);
     }
-    target.resume(g);
+    return target;
+  }
+
+  private void afterRun(Stack target) {
     assert !guard.isInside() : "unmounted in runtime code";
     stack = null;
     if (Probes.armed()) {
