@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.SequencedMap;
 import java.util.stream.Stream;
 import org.openjdk.jmh.util.ListStatistics;
@@ -68,11 +67,7 @@ record ExperimentRace(Experiment experiment, List<String> contenders, Options op
     var tables = new LinkedHashMap<String, Table>();
     for (int procs : options.procs(experiment.procs())) {
       for (String setting : options.values("setting", experiment.settings())) {
-        var table = new Table();
-        for (String contender : available) {
-          measure(contender, procs, setting)
-              .forEach((metric, samples) -> table.put(contender, metric, Estimate.of(samples)));
-        }
+        Table table = measure(available, procs, setting);
         String suffix = setting.isEmpty() ? "" : ", setting=" + setting;
         String title = name() + ", procs=" + procs + suffix;
         tables.put(title, table);
@@ -83,20 +78,24 @@ record ExperimentRace(Experiment experiment, List<String> contenders, Options op
     return tables;
   }
 
-  private Map<Metric, ListStatistics> measure(String contender, int procs, String setting)
+  private Table measure(List<String> available, int procs, String setting)
       throws IOException, InterruptedException {
-    var samples = new LinkedHashMap<Metric, ListStatistics>();
-    int forks = options.jmh().getForkCount().orElse(options.longRun() ? 3 : 1);
-    for (int fork = 0; fork < forks; fork++) {
-      for (String line : runTrial(contender, procs, setting)) {
-        String[] fields = line.split("\t", -1);
-        var metric = new Metric(fields[0], fields[1], Better.valueOf(fields[2]));
-        samples
-            .computeIfAbsent(metric, _ -> new ListStatistics())
-            .addValue(Double.parseDouble(fields[3]));
+    record Cell(String contender, Metric metric) {}
+    var samples = new LinkedHashMap<Cell, ListStatistics>();
+    for (int round = 0; round < options.rounds(); round++) {
+      for (String contender : available) {
+        for (String line : runTrial(contender, procs, setting)) {
+          String[] fields = line.split("\t", -1);
+          var metric = new Metric(fields[0], fields[1], Better.valueOf(fields[2]));
+          samples
+              .computeIfAbsent(new Cell(contender, metric), _ -> new ListStatistics())
+              .addValue(Double.parseDouble(fields[3]));
+        }
       }
     }
-    return samples;
+    var table = new Table();
+    samples.forEach((cell, values) -> table.put(cell.contender, cell.metric, Estimate.of(values)));
+    return table;
   }
 
   private List<String> runTrial(String contender, int procs, String setting)

@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.results.BenchmarkResult;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.BenchmarkList;
@@ -60,7 +61,7 @@ record JmhRace(String className, List<String> contenders, Options options) imple
     Map<String, Table> atOneP = new HashMap<>();
     for (int procs : options.procs(DEFAULT_PROCS)) {
       Map<String, Table> bySetting = new LinkedHashMap<>();
-      for (RunResult result : new Runner(jmhOptions(available, procs).build()).run()) {
+      for (RunResult result : runRounds(available, procs)) {
         add(result, bySetting.computeIfAbsent(setting(result.getParams()), _ -> new Table()));
       }
       bySetting.forEach(
@@ -80,6 +81,18 @@ record JmhRace(String className, List<String> contenders, Options options) imple
     return tables;
   }
 
+  private List<RunResult> runRounds(List<String> available, int procs) throws RunnerException {
+    var results = new LinkedHashMap<BenchmarkParams, List<BenchmarkResult>>();
+    for (int round = 0; round < options.rounds(); round++) {
+      for (RunResult run : new Runner(jmhOptions(available, procs).build()).run()) {
+        results
+            .computeIfAbsent(run.getParams(), _ -> new ArrayList<>())
+            .addAll(run.getBenchmarkResults());
+      }
+    }
+    return results.entrySet().stream().map(e -> new RunResult(e.getKey(), e.getValue())).toList();
+  }
+
   private ChainedOptionsBuilder jmhOptions(List<String> available, int procs) {
     boolean profiled = !options.jmh().getProfilers().isEmpty();
     var flags = new ArrayList<>(Jvm.flags(procs));
@@ -90,6 +103,7 @@ record JmhRace(String className, List<String> contenders, Options options) imple
             .include("^" + Pattern.quote(className) + "\\.(" + String.join("|", available) + ")$")
             .param("procs", String.valueOf(procs))
             .jvmArgs(flags.toArray(String[]::new))
+            .forks(1)
             .addProfiler(Usage.class)
             .shouldFailOnError(true)
             .verbosity(
@@ -99,7 +113,6 @@ record JmhRace(String className, List<String> contenders, Options options) imple
                     .orElse(profiled ? VerboseMode.NORMAL : VerboseMode.SILENT));
     if (options.longRun()) {
       builder
-          .forks(options.jmh().getForkCount().orElse(3))
           .warmupTime(options.jmh().getWarmupTime().orElse(TimeValue.seconds(1)))
           .measurementTime(options.jmh().getMeasurementTime().orElse(TimeValue.seconds(1)));
     }

@@ -36,6 +36,11 @@ record Options(
     return pattern.matcher(shortName(className) + "." + contender).find();
   }
 
+  /** The JVMs for each contender. Contenders take turns, so that a noisy spell hits them alike. */
+  int rounds() {
+    return Math.max(1, jmh.getForkCount().orElse(longRun ? 3 : 1));
+  }
+
   /** The values that {@code -p name=a,b} gave, else the defaults. */
   List<String> values(String name, List<String> defaults) {
     return List.copyOf(jmh.getParameter(name).orElse(defaults));
