@@ -173,7 +173,9 @@ final class M extends Thread {
     }
   }
 
-  /** Leaves the runtime and returns the stack to mount; null means that {@code g} went elsewhere. */
+  /**
+   * Leaves the runtime and returns the stack to mount; null means that {@code g} went elsewhere.
+   */
   private @Nullable Stack beforeRun(G g) {
     Stack target = g.stack;
     if (target == null) {
