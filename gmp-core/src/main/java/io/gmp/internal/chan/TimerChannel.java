@@ -102,10 +102,10 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
     } finally {
       unlock();
     }
-    announce(timers, next);
     if (receiver != null) {
       handOver(tick, receiver);
     }
+    announce(timers, next);
   }
 
   /** Skips the ticks that were missed, and keeps the phase. */
@@ -116,6 +116,11 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
 
   @Override
   protected void waitBegan() {
+    adoptAlarm();
+  }
+
+  /** Moves the alarm to the caller's scheduler, which may mean starting the default one. */
+  private void adoptAlarm() {
     Timers current = Timers.current();
     Timers timers;
     long time;
@@ -161,8 +166,13 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
     return alarm.timers;
   }
 
-  private static void announce(@Nullable Timers timers, long time) {
-    if (timers != null) {
+  private void announce(@Nullable Timers timers, long time) {
+    if (timers == null) {
+      return;
+    }
+    if (timers.haveEnded()) {
+      adoptAlarm(); // The latest receiver has gone, with its scheduler, and others still wait.
+    } else {
       timers.announce(time);
     }
   }

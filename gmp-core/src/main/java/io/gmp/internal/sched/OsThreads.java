@@ -1,6 +1,5 @@
 package io.gmp.internal.sched;
 
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
@@ -29,6 +28,14 @@ final class OsThreads {
     }
   }
 
+  /** Loads what a probe needs, so that sysmon need not, perhaps with the heap full. */
+  static void rehearse() {
+    String statPath = statPathOfCurrentThread();
+    if (statPath != null) {
+      isAsleep(statPath);
+    }
+  }
+
   static boolean isBlocked(M m) {
     long start = Clock.now();
     String statPath = m.statPath;
@@ -38,8 +45,8 @@ final class OsThreads {
 
   private static boolean isAsleep(String statPath) {
     byte[] line = new byte[PREFIX_BYTES];
-    try (FileInputStream in = new FileInputStream(statPath)) {
-      for (int i = in.read(line) - 3; i >= 0; i--) {
+    try {
+      for (int i = ProcFile.read(statPath, line) - 3; i >= 0; i--) {
         if (line[i] == ')') {
           return line[i + 2] == 'S' || line[i + 2] == 'D';
         }

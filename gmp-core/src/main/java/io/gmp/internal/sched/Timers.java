@@ -20,6 +20,8 @@ public final class Timers {
   /** Written by sysmon at each pass; it passes at least every 10 ms while any P is busy. */
   private volatile long nearUntil = NEVER - 1;
 
+  private volatile boolean ended;
+
   Timers(Engine engine) {
     this.engine = engine;
   }
@@ -36,7 +38,10 @@ public final class Timers {
     announce(when);
   }
 
-  /** The half of {@link #start} that may run under a {@link SpinLock}. */
+  /**
+   * The half of {@link #start} that may run under a {@link SpinLock}. It may drop the timer if
+   * {@link #haveEnded} is true afterwards.
+   */
   public void insert(Timer timer, long when) {
     if (when == NEVER) {
       return;
@@ -48,16 +53,19 @@ public final class Timers {
         m != null && m.engine == engine
             ? m.p
             : procs[(int) (Thread.currentThread().threadId() % procs.length)];
-    if (!p.timers.add(timer, when)
-        && !procs[0].timers.add(timer, when)
-        && timer.outlivesScheduler()) {
-      Access.get().defaultEngine().timers.start(timer, when); // The engine has terminated.
+    if (!p.timers.add(timer, when)) {
+      procs[0].timers.add(timer, when);
     }
   }
 
   /** The half of {@link #start} that must follow, outside any lock. */
   public void announce(long when) {
     engine.watcher.watch(when);
+  }
+
+  /** Returns whether the engine has no M left, and so is not that of {@link #current}. */
+  public boolean haveEnded() {
+    return ended;
   }
 
   /** Starts a goroutine's own alarm. Its M is about to look for work, and so at the timers. */
@@ -113,6 +121,7 @@ public final class Timers {
 
   /** Leaves the timers that somebody outside may still wait for to the default scheduler. */
   void bequeath() {
+    ended = true;
     for (P p : engine.procs) {
       TimerHeap heap = p.timers;
       heap.close();

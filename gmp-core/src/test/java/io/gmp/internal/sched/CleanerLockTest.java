@@ -1,0 +1,96 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.testing.ChildProgram.Result.success;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.gmp.Goroutine;
+import io.gmp.Scheduler;
+import io.gmp.Schedulers;
+import io.gmp.testing.Await;
+import io.gmp.testing.ChildProgram;
+import io.gmp.testing.Libc;
+import java.io.FileInputStream;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Field;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+/**
+ * Whoever opens a file takes the monitor of the JDK's cleaner. Were sysmon to queue there behind a
+ * goroutine, it would wait for a goroutine that waits for the P that only sysmon can free.
+ */
+@EnabledOnOs(OS.LINUX)
+final class CleanerLockTest {
+  @Test
+  void sysmonDoesNotQueueBehindAGoroutineThatOpensAFile() throws Exception {
+    assertEquals(
+        success("true true"),
+        ChildProgram.run(
+            Queueing.class,
+            "--enable-native-access=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang.ref=ALL-UNNAMED",
+            "--add-opens=java.base/jdk.internal.ref=ALL-UNNAMED"));
+  }
+
+  static final class Queueing {
+    private static final Duration LONG_ENOUGH = Duration.ofSeconds(10);
+
+    private Queueing() {}
+
+    static void main() throws Exception {
+      Scheduler scheduler = Schedulers.cooperative().maxProcs(1).name("one").build();
+      // Loading a class opens a file too, so there is a rehearsal.
+      Object rehearsal = new Object();
+      IO.println(opensBesideABlockedCall(scheduler, rehearsal));
+      IO.println(opensBesideABlockedCall(scheduler, cleanersMonitor()));
+    }
+
+    private static boolean opensBesideABlockedCall(Scheduler scheduler, Object monitor)
+        throws InterruptedException {
+      Thread sysmon = named("one-sysmon");
+      MemorySegment semaphore = Libc.semaphore();
+      Goroutine opener;
+      Goroutine blocked;
+      synchronized (monitor) {
+        opener = scheduler.spawn(() -> open(monitor));
+        Await.parked(opener);
+        blocked = scheduler.spawn(() -> Libc.acquire(semaphore));
+        Await.until(
+            () ->
+                blocked.state() == Goroutine.State.SYSCALL
+                    || sysmon.getState() == Thread.State.BLOCKED);
+      }
+      boolean opened = opener.join(LONG_ENOUGH);
+      Libc.release(semaphore);
+      blocked.join();
+      return opened;
+    }
+
+    private static void open(Object monitor) throws Exception {
+      synchronized (monitor) {
+        new FileInputStream("/dev/null").close();
+      }
+    }
+
+    private static Thread named(String name) {
+      return Thread.getAllStackTraces().keySet().stream()
+          .filter(thread -> thread.getName().equals(name))
+          .findAny()
+          .orElseThrow();
+    }
+
+    private static Object cleanersMonitor() throws ReflectiveOperationException {
+      Object cleaner =
+          Class.forName("jdk.internal.ref.CleanerFactory").getMethod("cleaner").invoke(null);
+      return fieldOf(fieldOf(cleaner, "impl"), "activeList");
+    }
+
+    private static Object fieldOf(Object owner, String name) throws ReflectiveOperationException {
+      Field field = owner.getClass().getDeclaredField(name);
+      field.setAccessible(true);
+      return field.get(owner);
+    }
+  }
+}
