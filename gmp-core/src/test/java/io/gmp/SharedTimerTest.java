@@ -50,6 +50,7 @@ final class SharedTimerTest {
   static final class ResetByThread {
     private ResetByThread() {}
 
+    @SuppressWarnings("LockOnNonEnclosingClassLiteral") // Holds up the default scheduler's start.
     static void main() throws Exception {
       GoTimer timer = GoTimer.stopped();
       Scheduler lasting = Scheduler.builder().build();

@@ -13,6 +13,7 @@ import java.time.Duration;
  */
 final class Expiry extends Timer {
   private final Engine home;
+  private final Timers timers = Timers.current();
   private final Runnable expire;
 
   private Expiry(Engine home, Runnable expire) {
@@ -23,7 +24,7 @@ final class Expiry extends Timer {
   static Expiry start(Duration left, Runnable expire) {
     Engine current = Engine.current();
     var expiry = new Expiry(current == null ? Access.get().defaultEngine() : current, expire);
-    Timers.current().start(expiry, Clock.after(left));
+    expiry.timers.start(expiry, Clock.after(left));
     return expiry;
   }
 
@@ -32,5 +33,10 @@ final class Expiry extends Timer {
     if (!Errand.launch(home, expire)) {
       Errand.launchOnDefault(expire);
     }
+  }
+
+  @Override
+  protected void postpone(long time) {
+    (timers.haveEnded() ? Timers.current() : timers).start(this, time);
   }
 }

@@ -41,14 +41,18 @@ final class DelayedSpawn extends Timer implements Countdown {
     lock.lock();
     try {
       pending = callOff();
-      timers.insert(this, time);
-      when = time;
-      armed = true;
+      schedule(time);
     } finally {
       lock.unlock();
     }
     timers.announce(time);
     return pending;
+  }
+
+  private void schedule(long time) {
+    timers.insert(this, time);
+    when = time;
+    armed = true;
   }
 
   private boolean callOff() {
@@ -63,6 +67,20 @@ final class DelayedSpawn extends Timer implements Countdown {
     if (claim(now)) {
       launcher.launch();
     }
+  }
+
+  /** A reset that came meanwhile stands, and its spawn then serves for both. */
+  @Override
+  protected void postpone(long time) {
+    lock.lock();
+    try {
+      if (!armed) {
+        schedule(time);
+      }
+    } finally {
+      lock.unlock();
+    }
+    timers.announce(time);
   }
 
   /** Returns whether the caller must launch. */

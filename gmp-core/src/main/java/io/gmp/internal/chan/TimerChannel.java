@@ -152,6 +152,10 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
 
   /** Under the lock. Makes the alarm match the state, and returns where it must be announced. */
   private @Nullable Timers placeAlarm() {
+    return placeAlarmAt(when);
+  }
+
+  private @Nullable Timers placeAlarmAt(long time) {
     if (alarm == null) {
       return null;
     }
@@ -159,10 +163,10 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
     if (!hasReceivers()) {
       alarm.timers = null;
     }
-    if (alarm.timers == null || when == NEVER) {
+    if (alarm.timers == null || time == NEVER) {
       return null;
     }
-    alarm.timers.insert(alarm, when);
+    alarm.timers.insert(alarm, time);
     return alarm.timers;
   }
 
@@ -184,6 +188,20 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
     @Override
     protected void fire(long now) {
       tickIfDue(now);
+    }
+
+    @Override
+    protected void postpone(long earliest) {
+      Timers placed;
+      long time;
+      lock();
+      try {
+        time = Math.max(when, earliest);
+        placed = placeAlarmAt(time);
+      } finally {
+        unlock();
+      }
+      announce(placed, time);
     }
   }
 }

@@ -203,8 +203,11 @@ final class Threads implements Runnable {
 
   /** Sysmon only. While starved, nobody else watches the timers or tries the OS again. */
   void relieveStarvation() {
-    if (starved) {
-      starved = false;
+    if (!starved) {
+      return;
+    }
+    starved = false;
+    try {
       FlightEvents.starved(engine);
       if (refusedUntil == 0 && warned.compareAndSet(0, 1)) {
         warn(null);
@@ -214,6 +217,9 @@ final class Threads implements Runnable {
       }
       resumeLocked();
       engine.idle.recheck();
+    } catch (OutOfMemoryError e) {
+      starved = true; // Otherwise sysmon would go to sleep, and nobody would ask again.
+      throw e;
     }
   }
 

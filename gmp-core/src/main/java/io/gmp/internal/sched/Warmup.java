@@ -42,6 +42,6 @@ final class Warmup implements Runnable {
   @Override
   public void run() {
     VirtualThreads.initializeJdkPoller();
-    BlockedProbe.rehearse();
+    OsThreads.rehearse();
   }
 }

@@ -25,9 +25,13 @@ public abstract class Timer {
 
   /**
    * Does the work, on an M or on sysmon, with no lock held. It may wake and launch goroutines. It
-   * must not block, throw, reach a safe point or run user code, {@link Thread#interrupt} included.
+   * must not block, reach a safe point or run user code, {@link Thread#interrupt} included, and may
+   * throw only {@link OutOfMemoryError}.
    */
   protected abstract void fire(long now);
+
+  /** Starts the timer again after {@link #fire} found no memory, under the same rules. */
+  protected void postpone(long time) {}
 
   /** Returns whether the timer is still of use once the scheduler that holds it has closed. */
   public boolean outlivesScheduler() {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class TimerHeap extends SpinLock {
   private static final int ARITY = 4;
   private static final int MIN_CAPACITY = 16;
+  private static final long OUT_OF_MEMORY_PAUSE_NANOS = 10_000_000;
 
   // Times stand apart from their timers, so that sifting compares within one cache line.
   private long[] times = new long[MIN_CAPACITY];
@@ -77,11 +78,19 @@ public final class TimerHeap extends SpinLock {
     while (fired < limit && earliest <= now) {
       Timer timer = pollDue(now);
       if (timer != null) {
-        timer.fire(now);
+        fireOrPostpone(timer, now);
         fired++;
       }
     }
     return fired;
+  }
+
+  private static void fireOrPostpone(Timer timer, long now) {
+    try {
+      timer.fire(now);
+    } catch (OutOfMemoryError e) {
+      timer.postpone(now + OUT_OF_MEMORY_PAUSE_NANOS);
+    }
   }
 
   private @Nullable Timer pollDue(long now) {
