@@ -37,11 +37,12 @@ public final class Scheduler implements AutoCloseable {
   Scheduler(
       Config config,
       @Nullable PanicHandler panicHandler,
-      @Nullable UnaryOperator<Body> propagator) {
+      @Nullable UnaryOperator<Body> propagator,
+      boolean isDefault) {
     this.panicHandler = panicHandler;
     this.propagator = propagator;
     engine = new Engine(config, this);
-    engine.start();
+    engine.start(isDefault);
   }
 
   /** For a simulation, which runs the engine itself. */
@@ -451,7 +452,7 @@ public final class Scheduler implements AutoCloseable {
               maxStack,
               freshThreads,
               Config.DEFAULTS.keepAliveNanos());
-      return new Scheduler(config, panicHandler, propagator);
+      return new Scheduler(config, panicHandler, propagator, asDefault);
     }
 
     private static long checkRange(String setting, long value, long min, long max) {

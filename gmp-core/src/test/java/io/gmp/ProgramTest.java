@@ -80,6 +80,29 @@ final class ProgramTest {
     assertEquals(success("accepted accepted"), ChildProgram.run(FirstSocket.class));
   }
 
+  @Test
+  void theDefaultSchedulerLeavesTheJdksPollersUnstartedUntilTheyAreNeeded() throws Exception {
+    assertEquals(success("false accepted true accepted"), ChildProgram.run(NoSocketYet.class));
+  }
+
+  static final class NoSocketYet {
+    private NoSocketYet() {}
+
+    static void main() throws Exception {
+      Go.spawn(() -> {}).join();
+      Await.until(() -> hasThread("-sysmon") && !hasThread("-start-up"));
+      IO.println(hasThread("Poller"));
+      FirstSocket.parkInAccept(Go::spawn);
+      IO.println(hasThread("Poller"));
+      FirstSocket.parkInAccept(Thread::startVirtualThread);
+    }
+
+    private static boolean hasThread(String suffix) {
+      return Thread.getAllStackTraces().keySet().stream()
+          .anyMatch(thread -> thread.getName().endsWith(suffix));
+    }
+  }
+
   static final class FirstSocket {
     private FirstSocket() {}
 

@@ -20,7 +20,8 @@ public final class Schedulers {
     return new Scheduler(
         new Config("brief", procs, 0, usual.maxThreads(), 0, usual.maxStack(), false, keepAlive),
         null,
-        null);
+        null,
+        false);
   }
 
   public static Engine engine(Scheduler scheduler) {

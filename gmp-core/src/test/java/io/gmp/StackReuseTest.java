@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.sync.WaitGroup;
+import io.gmp.testing.Await;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -33,6 +34,17 @@ final class StackReuseTest {
 
   @AutoClose
   private final Scheduler scheduler = Schedulers.cooperative().onPanic((_, _) -> {}).build();
+
+  @Test
+  void aThreadThatStartedAVirtualThreadIsNotLentAgain() throws Exception {
+    Thread parent =
+        scheduler.call(
+            () -> {
+              Thread.startVirtualThread(() -> {}).join();
+              return Thread.currentThread();
+            });
+    Await.until(() -> !parent.isAlive());
+  }
 
   @Test
   void goroutinesThatNeverBlockShareAFewStacks() throws Exception {

@@ -48,6 +48,9 @@ public final class Engine {
   /** Set, before the engine has a thread, if it is simulated. */
   @Nullable Simulator simulator;
 
+  /** Set, before the engine has a thread, if it will never be closed. */
+  boolean permanent;
+
   /** Creates an engine with idle Ps and no thread. {@code facade} is its public face. */
   public Engine(Config config, Object facade) {
     this.config = config;
@@ -60,7 +63,8 @@ public final class Engine {
    *
    * @throws LinkageError if this JDK does not behave as the engine assumes
    */
-  public void start() {
+  public void start(boolean neverClosed) {
+    permanent = neverClosed;
     if (Simulator.current() != null) {
       throw new IllegalStateException("a real scheduler cannot be started inside a simulation");
     }

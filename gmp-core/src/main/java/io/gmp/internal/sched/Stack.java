@@ -109,8 +109,7 @@ final class Stack extends StackWord implements Executor, Runnable {
   @SuppressWarnings("ReferenceEquality")
   public void execute(Runnable task) {
     if (task != continuation) {
-      // A virtual thread started by a goroutine inherits this executor, but is not ours.
-      VirtualThreads.defaultScheduler().execute(task);
+      forward(task);
     } else if (Thread.currentThread() instanceof M m && m.stack == this) {
       runnableAfterRun = true; // It yielded, or was woken while it unmounted. The M is on its way.
     } else if (wake()) {
@@ -118,6 +117,14 @@ final class Stack extends StackWord implements Executor, Runnable {
     } else if (dedicated && isCached()) {
       spawnDedicated();
     }
+  }
+
+  /** A virtual thread started by a goroutine inherits this executor, but is not ours. */
+  private void forward(Runnable foreign) {
+    if (thread.equals(Thread.currentThread())) {
+      wear = MAX_WEAR; // That thread keeps this stack reachable, which would hide a later leak.
+    }
+    VirtualThreads.defaultScheduler().execute(foreign);
   }
 
   /** Also reached by a wake-up that comes after the end, and then finds no goroutine. */

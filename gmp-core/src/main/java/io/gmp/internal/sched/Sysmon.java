@@ -93,7 +93,7 @@ final class Sysmon implements Runnable {
     } finally {
       tested.release();
     }
-    Thread pollerStarter = engine.threads.newThread(new Warmup(), "-start-up");
+    Thread pollerStarter = engine.threads.newThread(new Warmup(engine), "-start-up");
     pollerStarter.start();
     nextScavenge = Clock.after(engine.config.keepAliveNanos());
     long due = Clock.now();

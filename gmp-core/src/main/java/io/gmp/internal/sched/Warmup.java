@@ -7,6 +7,12 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** One-time work that must not fall to a goroutine, or to a thread that holds a runtime lock. */
 final class Warmup implements Runnable {
+  private final Engine engine;
+
+  Warmup(Engine engine) {
+    this.engine = engine;
+  }
+
   /** A class initialiser can block, and can fail for good on a nearly full stack. */
   static void initializeClasses() {
     MethodHandles.Lookup lookup = MethodHandles.lookup();
@@ -41,7 +47,10 @@ final class Warmup implements Runnable {
   /** Has its own thread, so that the first goroutine does not wait for it. */
   @Override
   public void run() {
-    VirtualThreads.initializeJdkPoller();
+    // Only where it must be: a JVM with a running poller takes 0.3 s longer to exit.
+    if (!engine.permanent) {
+      VirtualThreads.initializeJdkPoller();
+    }
     OsThreads.rehearse();
   }
 }
