@@ -37,7 +37,9 @@ final class Forks {
   private final Scheduler scheduler = Go.scheduler();
   private final AtomicInteger helpers;
 
-  private @Nullable Body[] halves = new Body[16];
+  /** Bodies. A store to an array of an interface type would have to check the element's class. */
+  private @Nullable Object[] halves = new Object[16];
+
   private int depth;
 
   /** The halves below this level have been offered, or passed over. */
@@ -128,7 +130,7 @@ final class Forks {
     while (firstPrivate < limit
         && wantsOffer()
         && helpers.get() < HELPERS_PER_PROC * scheduler.maxProcs()) {
-      Half half = new Half(portable(requireNonNull(halves[firstPrivate])));
+      Half half = new Half(portable((Body) requireNonNull(halves[firstPrivate])));
       newestOffer = half;
       firstPrivate++;
       offered++;
