@@ -33,6 +33,8 @@ public abstract class G {
   private static final int ABANDONED = 4;
   private static final int DEAD = 8;
 
+  private static final boolean MULTICORE = Runtime.getRuntime().availableProcessors() > 1;
+
   private static final VarHandle STATUS =
       Fields.handle(MethodHandles.lookup(), "status", int.class);
   private static final VarHandle JOINERS =
@@ -193,9 +195,21 @@ public abstract class G {
     if (deadline == NEVER && equals(Engine.currentGoroutine())) {
       throw new IllegalStateException("a goroutine cannot wait for its own end");
     }
+    if (M.current() == null && settlesSoon(deadline)) {
+      return null;
+    }
     if (joiners == null) {
       JOINERS.compareAndSet(this, null, new Gate());
     }
     return isSettled() ? null : joiners;
+  }
+
+  /** A thread looks for a moment before it parks, which would cost it and the M a system call. */
+  private boolean settlesSoon(long deadline) {
+    long until = MULTICORE ? Math.min(Clock.now() + Search.SPIN_NANOS, deadline) : 0;
+    while (!isSettled() && Clock.now() < until) {
+      Thread.onSpinWait();
+    }
+    return isSettled();
   }
 }

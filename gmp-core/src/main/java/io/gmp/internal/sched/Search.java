@@ -10,7 +10,7 @@ final class Search {
   private static final int GLOBAL_CHECK_TICKS = 61;
 
   /** About what parking and waking a thread costs; looking for less would save nothing. */
-  private static final long SPIN_NANOS = 10_000;
+  static final long SPIN_NANOS = 10_000;
 
   private static final long NAP_NANOS = 50_000;
 
