@@ -26,13 +26,13 @@ final class Stack extends StackWord implements Executor, Runnable {
   }
 
   /**
-   * A stack retires after this many bodies, or far fewer loans, since an old one is dearer to use.
-   * Its fields need G1's barrier, and its lowest frames stay as they were at its start: if they
-   * were interpreted, the JVM takes its slow path at every switch.
+   * A stack retires after this many bodies, or far fewer mounts, since an old one is dearer to use.
+   * Its parts lie scattered, its fields need G1's barrier, and its lowest frames stay as they were
+   * at its start: if they were interpreted, the JVM takes its slow path at every switch.
    */
   private static final int MAX_WEAR = 1 << 15;
 
-  private static final char WEAR_OF_A_LOAN = MAX_WEAR / 128;
+  private static final int WEAR_OF_A_MOUNT = MAX_WEAR / 256;
   private static final int STOPPED_AT_SHIFT = 27;
 
   final Engine engine;
@@ -149,6 +149,7 @@ final class Stack extends StackWord implements Executor, Runnable {
       cleared.acquit(this);
     }
     runnableAfterRun = false;
+    wear = (char) Math.min(wear + WEAR_OF_A_MOUNT, MAX_WEAR);
     continuation.run();
   }
 
@@ -228,7 +229,6 @@ final class Stack extends StackWord implements Executor, Runnable {
    */
   @SuppressWarnings("ThreadPriorityCheck")
   private void awaitNextLoan() {
-    wear += WEAR_OF_A_LOAN;
     thread.setContextClassLoader(null);
     try {
       Thread.yield();
