@@ -20,6 +20,7 @@ import io.gmp.internal.sched.Inspector;
 import io.gmp.net.Conn;
 import io.gmp.net.Listener;
 import io.gmp.net.Net;
+import io.gmp.net.PacketConn;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import io.gmp.testing.Logged;
@@ -29,6 +30,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -210,6 +212,30 @@ class TraceTest {
               });
       trace.assertHas("G3 reader", ".* \\{then:block,reason:IO wait}");
       trace.assertHas("netpoll", ".* \\{g:3}");
+    }
+  }
+
+  @Test
+  void soAreThoseOfSysmonsPoll() throws Exception {
+    try (Scheduler busy = Scheduler.builder().maxProcs(1).timeSlice(Duration.ZERO).build();
+        PacketConn socket =
+            Net.listenPacket(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        Hogs hogs = new Hogs()) {
+      Goroutine reader = busy.spawn(() -> socket.receive(ByteBuffer.allocate(1)));
+      Await.parked(reader);
+      busy.spawn(hogs::spin);
+      hogs.awaitStarted(1);
+      Trace trace =
+          record(
+              busy,
+              () -> {
+                socket.send(ByteBuffer.allocate(1), socket.localAddress());
+                Await.until(() -> reader.state() != Goroutine.State.WAITING);
+                hogs.stop();
+                reader.join();
+              });
+      trace.assertHas("netpoll", ".* \\{g:" + reader.id() + "}");
+      assertEquals(List.of(), trace.named("unblock"));
     }
   }
 

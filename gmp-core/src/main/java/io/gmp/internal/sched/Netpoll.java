@@ -35,6 +35,9 @@ public final class Netpoll {
   private int pollsSeen;
   private long pollsSeenAt;
 
+  /** Sysmon, while it polls. A stale value misleads nobody, since only sysmon can equal it. */
+  private @Nullable Thread pollingSysmon;
+
   Netpoll(Engine engine) {
     this.engine = engine;
   }
@@ -161,8 +164,18 @@ public final class Netpoll {
     } else if (now - pollsSeenAt >= NEGLECT_NANOS && tryToken()) {
       pollsSeen++;
       pollsSeenAt = now;
-      poll(0);
+      pollingSysmon = Thread.currentThread();
+      try {
+        poll(0);
+      } finally {
+        pollingSysmon = null;
+      }
     }
+  }
+
+  /** Returns whether the caller is sysmon, in the middle of a poll. */
+  boolean isSysmonsPoll() {
+    return Thread.currentThread().equals(pollingSysmon);
   }
 
   /** Sysmon only, when every M has ended. */

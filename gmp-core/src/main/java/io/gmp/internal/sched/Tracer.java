@@ -122,10 +122,10 @@ public final class Tracer extends Probe {
   @Override
   void readied(G g) {
     M m = ownM();
-    if (m == null) {
-      instant(TraceEvent.UNBLOCK, OUTSIDE, g.id, 0, "", Thread.currentThread().getName());
-    } else if (m.polled != null) {
+    if (m == null ? inspector.engine.netpoll.isSysmonsPoll() : m.polled != null) {
       instant(TraceEvent.NETPOLL, trackOf(m), g.id, 0, "", "");
+    } else if (m == null) {
+      instant(TraceEvent.UNBLOCK, OUTSIDE, g.id, 0, "", Thread.currentThread().getName());
     } else {
       // A goroutine that is ending has left its stack, but not its stretch.
       Stretch stretch = m.stretch;
