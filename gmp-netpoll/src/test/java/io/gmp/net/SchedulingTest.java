@@ -58,7 +58,7 @@ class SchedulingTest extends Fixture {
     Task<Integer> waiting = parked(own, others.first().input()::read);
     own.spawn(
         () -> {
-          // A brisk exchange first, so that filling the watcher's post is left to sysmon.
+          // A brisk exchange first, so that the poller is what wakes the hog.
           while (hogs.first().input().read() == 0) {
             hogs.first().output().write(0);
           }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * wakes a P, which normally goes to itself.
  */
 final class Watcher {
+  /** How often I/O is looked at when the next timer is too near for the poller to wait for. */
+  private static final long GLANCE_NANOS = 200_000;
+
   private final Engine engine;
 
   // Written under the idle lock, read without.
@@ -77,12 +80,12 @@ final class Watcher {
     long remaining = deadline - Clock.now();
     if (remaining <= 0) {
       resign(m);
-    } else if (polls && remaining >= Netpoll.MIN_BLOCK_NANOS) {
-      if (engine.netpoll.block(m, deadline)) {
-        resign(m);
-      }
-    } else {
+    } else if (!polls) {
       LockSupport.parkNanos(this, remaining);
+    } else if (engine.netpoll.block(m, deadline)) {
+      resign(m);
+    } else if (remaining < Netpoll.MIN_BLOCK_NANOS) {
+      LockSupport.parkNanos(this, Math.min(deadline - Clock.now(), GLANCE_NANOS));
     }
   }
 
