@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>A member's failure goes to the group, never to the panic handler. A member may spawn more
- * members, but must not await or close its own group.
+ * members, but must not await or close its own group. With a limit that can deadlock, as in Go: if
+ * every member waits in {@link #spawn}, none ends to make room. {@link #trySpawn} never waits.
  */
 public final class ErrGroup implements AutoCloseable {
   private final Context parent;
