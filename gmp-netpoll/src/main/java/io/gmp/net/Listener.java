@@ -107,11 +107,8 @@ public final class Listener implements Closeable {
   public void close() throws IOException {
     closing.lock();
     try {
-      if (descriptor.close()) {
-        descriptor.awaitRelease();
-        if (local instanceof UnixDomainSocketAddress unix) {
-          Files.deleteIfExists(unix.getPath());
-        }
+      if (descriptor.closeAndWait() && local instanceof UnixDomainSocketAddress unix) {
+        Files.deleteIfExists(unix.getPath());
       }
     } finally {
       closing.unlock();

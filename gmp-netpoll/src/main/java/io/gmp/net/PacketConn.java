@@ -182,9 +182,7 @@ public final class PacketConn implements Closeable {
   public void close() throws IOException {
     closing.lock();
     try {
-      if (descriptor.close()) {
-        descriptor.awaitRelease();
-      }
+      descriptor.closeAndWait();
     } finally {
       closing.unlock();
     }

@@ -8,10 +8,10 @@ import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
+import io.gmp.testing.JdkCleaner;
 import io.gmp.testing.Libc;
 import java.io.FileInputStream;
 import java.lang.foreign.MemorySegment;
-import java.lang.reflect.Field;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -25,13 +25,7 @@ import org.junit.jupiter.api.condition.OS;
 final class CleanerLockTest {
   @Test
   void sysmonDoesNotQueueBehindAGoroutineThatOpensAFile() throws Exception {
-    assertEquals(
-        success("true true"),
-        ChildProgram.run(
-            Queueing.class,
-            "--enable-native-access=ALL-UNNAMED",
-            "--add-opens=java.base/java.lang.ref=ALL-UNNAMED",
-            "--add-opens=java.base/jdk.internal.ref=ALL-UNNAMED"));
+    assertEquals(success("true true"), ChildProgram.run(Queueing.class, JdkCleaner.flags()));
   }
 
   static final class Queueing {
@@ -44,7 +38,7 @@ final class CleanerLockTest {
       // Loading a class opens a file too, so there is a rehearsal.
       Object rehearsal = new Object();
       IO.println(opensBesideABlockedCall(scheduler, rehearsal));
-      IO.println(opensBesideABlockedCall(scheduler, cleanersMonitor()));
+      IO.println(opensBesideABlockedCall(scheduler, JdkCleaner.monitor()));
     }
 
     private static boolean opensBesideABlockedCall(Scheduler scheduler, Object monitor)
@@ -79,18 +73,6 @@ final class CleanerLockTest {
           .filter(thread -> thread.getName().equals(name))
           .findAny()
           .orElseThrow();
-    }
-
-    private static Object cleanersMonitor() throws ReflectiveOperationException {
-      Object cleaner =
-          Class.forName("jdk.internal.ref.CleanerFactory").getMethod("cleaner").invoke(null);
-      return fieldOf(fieldOf(cleaner, "impl"), "activeList");
-    }
-
-    private static Object fieldOf(Object owner, String name) throws ReflectiveOperationException {
-      Field field = owner.getClass().getDeclaredField(name);
-      field.setAccessible(true);
-      return field.get(owner);
     }
   }
 }

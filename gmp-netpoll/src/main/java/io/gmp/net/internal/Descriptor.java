@@ -1,7 +1,5 @@
 package io.gmp.net.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Gate;
@@ -35,7 +33,7 @@ public final class Descriptor {
   private final AtomicReference<@Nullable SelectorPoller> poller = new AtomicReference<>();
   private final AtomicBoolean closing = new AtomicBoolean();
 
-  /** Set once the channel has closed; opened when the poller has let go of it. */
+  /** Set to ask the poller to let go of the channel; opened when it has. */
   private volatile @Nullable Gate released;
 
   // For the polling thread alone.
@@ -89,23 +87,54 @@ public final class Descriptor {
    * @return false if somebody else already has
    */
   public boolean close() throws IOException {
+    if (!closeSides()) {
+      return false;
+    }
+    try {
+      closeChannel();
+    } finally {
+      release();
+    }
+    return true;
+  }
+
+  /**
+   * As {@link #close}, but returns with the address free. The poller lets go first, so that the
+   * caller ends the channel and the polling thread does not. For a datagram channel that takes the
+   * monitor of the JDK's cleaner, where a goroutine that needs the poller's P may be first in line.
+   */
+  public boolean closeAndWait() throws IOException {
+    if (!closeSides()) {
+      return false;
+    }
+    try {
+      release().awaitUninterruptibly(WaitReason.IO_WAIT);
+    } finally {
+      closeChannel();
+    }
+    return true;
+  }
+
+  private boolean closeSides() {
     Headroom.ensure();
     if (!closing.compareAndSet(false, true)) {
       return false;
     }
     input.close();
     output.close();
+    return true;
+  }
+
+  private void closeChannel() throws IOException {
     VirtualThreads.pin();
     try {
       channel.close();
     } finally {
       VirtualThreads.unpin();
-      release();
     }
-    return true;
   }
 
-  private void release() {
+  private Gate release() {
     Gate gate = new Gate();
     released = gate;
     SelectorPoller current = poller.get();
@@ -114,11 +143,7 @@ public final class Descriptor {
     } else {
       current.submit(this);
     }
-  }
-
-  /** Follows a {@link #close} that returned true: waits until the address is free. */
-  public void awaitRelease() {
-    requireNonNull(released).awaitUninterruptibly(WaitReason.IO_WAIT);
+    return gate;
   }
 
   /** Returns whether the next select will release the channel. */
@@ -143,10 +168,13 @@ public final class Descriptor {
     SelectionKey current = key != null && selector.equals(key.selector()) ? key : null;
     int before = current == null ? 0 : watchedOps;
     int wanted = (input.isArmed() ? INPUT_OPS : 0) | (output.isArmed() ? OUTPUT_OPS : 0);
-    int ops = channel.isOpen() ? wanted & channel.validOps() : 0;
+    boolean leaving = isClosed();
+    int ops = !leaving && channel.isOpen() ? wanted & channel.validOps() : 0;
     try {
       if (current == null && ops != 0) {
         key = channel.register(selector, ops, this);
+      } else if (current != null && leaving) {
+        current.cancel();
       } else if (current != null && current.isValid()) {
         current.interestOps(ops);
       }
