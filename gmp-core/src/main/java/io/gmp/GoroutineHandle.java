@@ -1,7 +1,6 @@
 package io.gmp;
 
 import static io.gmp.internal.timer.Timer.NEVER;
-import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
@@ -25,11 +24,12 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   @Override
   protected final void execute() throws Exception {
+    Runnable work = body;
     try {
-      if (body instanceof Body checked) {
+      if (work instanceof Body checked) {
         checked.execute();
-      } else {
-        requireNonNull(body).run();
+      } else if (work != null) { // requireNonNull would add a cast, which is dear for an interface.
+        work.run();
       }
     } finally {
       body = null;

@@ -7,6 +7,7 @@ import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Log;
+import io.gmp.internal.sched.Spawner;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -31,6 +32,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Scheduler implements AutoCloseable {
   final Engine engine;
+
+  /** The engine's, copied to spare every spawn a dependent load. */
+  private final Spawner spawner;
+
   private final @Nullable PanicHandler panicHandler;
   private final @Nullable UnaryOperator<Body> propagator;
 
@@ -42,6 +47,7 @@ public final class Scheduler implements AutoCloseable {
     this.panicHandler = panicHandler;
     this.propagator = propagator;
     engine = new Engine(config, this);
+    spawner = engine.spawner();
     engine.start(isDefault);
   }
 
@@ -50,6 +56,7 @@ public final class Scheduler implements AutoCloseable {
     this.panicHandler = panicHandler;
     propagator = null;
     engine = new Engine(config, this);
+    spawner = engine.spawner();
   }
 
   /** {@return a builder with the default settings} */
@@ -183,7 +190,7 @@ public final class Scheduler implements AutoCloseable {
   }
 
   <H extends G> H start(H goroutine) {
-    engine.spawner().spawn(goroutine);
+    spawner.spawn(goroutine);
     return goroutine;
   }
 
