@@ -3,6 +3,7 @@ package io.gmp.chaos;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.gmp.internal.sched.Rest;
 import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
@@ -10,13 +11,13 @@ import java.util.List;
 
 /** What the process holds between two rounds. */
 record Footprint(long heapKilobytes, int threads, int descriptors) {
-  // What comes and goes: cached stacks and spare Ms of the lasting scheduler, and the JDK's
-  // helpers.
+  // What comes and goes: loaded classes, spare Ms of the lasting scheduler, and the JDK's helpers.
   private static final int HEAP_SLACK_KILOBYTES = 16 << 10;
   private static final int THREAD_SLACK = 150;
   private static final int DESCRIPTOR_SLACK = 24;
 
   static Footprint measure() {
+    Rest.retireFreeStacks(Round.LASTING); // Their bound alone is more than the slack.
     System.gc();
     Thread[] threads = new Thread[2 * Thread.activeCount() + 16];
     int count = Thread.currentThread().getThreadGroup().getParent().enumerate(threads);

@@ -3,6 +3,8 @@ package io.gmp.internal.sched;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.testing.Await;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The state that a scheduler must reach by itself, unless it has lost a goroutine or a P. */
 public final class Rest {
@@ -17,5 +19,14 @@ public final class Rest {
                 && engine.idle.procs() == engine.maxProcs()
                 && engine.idle.spinners() == 0
                 && !engine.hasQueuedWork());
+  }
+
+  /** Ends the stacks that an idle scheduler keeps for reuse, as sysmon would within two minutes. */
+  public static void retireFreeStacks(Scheduler scheduler) {
+    Engine engine = Schedulers.engine(scheduler);
+    List<Stack> cached = new ArrayList<>();
+    engine.idle.takeCachedStacks(cached);
+    cached.forEach(Stack::retire);
+    engine.spareStacks.retire(Integer.MAX_VALUE);
   }
 }
