@@ -12,15 +12,26 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells JDK Flight Recorder of hand-offs, overruns and the thread cap. The events' classes load
- * only once something else has started JFR, and nothing here needs the module to be present.
+ * only once something else has started JFR, and nothing here needs the module to be present. An
+ * event that finds no memory, or a class broken by the lack of it, is dropped.
  */
 final class FlightEvents {
-  private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+  /** Not set by a class initialiser, which a full heap would leave broken for good. */
+  private static volatile @Nullable Boolean present;
 
   private FlightEvents() {}
 
-  private static boolean mayBeRecording() {
-    return PRESENT && FlightRecorder.isInitialized();
+  static boolean mayBeRecording() {
+    try {
+      Boolean known = present;
+      if (known == null) {
+        known = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+        present = known;
+      }
+      return known && FlightRecorder.isInitialized();
+    } catch (OutOfMemoryError | LinkageError e) {
+      return false;
+    }
   }
 
   /** {@code m} has lost {@code p} to sysmon, or given it up if there is no {@code why}. */
@@ -36,6 +47,8 @@ final class FlightEvents {
       } else {
         HandOff.record(m, p, g, why == null);
       }
+    } catch (OutOfMemoryError | LinkageError e) {
+      // The hand-off has happened, and its caller must go on.
     } finally {
       VirtualThreads.unpin();
     }
@@ -43,8 +56,12 @@ final class FlightEvents {
 
   /** Sysmon only. Since its last pass, work has had to wait for a thread. */
   static void starved(Engine engine) {
-    if (mayBeRecording()) {
-      ThreadCap.record(engine);
+    try {
+      if (mayBeRecording()) {
+        ThreadCap.record(engine);
+      }
+    } catch (OutOfMemoryError | LinkageError e) {
+      // The work that waits matters more.
     }
   }
 

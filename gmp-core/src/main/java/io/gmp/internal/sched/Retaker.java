@@ -159,11 +159,19 @@ final class Retaker {
       }
       // Asking the OS is dear, and the longer a goroutine has computed the less likely it blocks.
       sample.probeAt = now + Math.min(stalledFor / 2, PATIENCE_NANOS);
-      if (!OsThreads.isBlocked(m)) {
+      if (!osSaysBlocked(m)) {
         return false;
       }
     }
     return p.progress() == sample.progress && retake(p, m, M.Loss.BLOCKED);
+  }
+
+  private static boolean osSaysBlocked(M m) {
+    try {
+      return OsThreads.isBlocked(m);
+    } catch (OutOfMemoryError | LinkageError e) {
+      return false; // No evidence. The other Ps must still be looked at, and this one may overrun.
+    }
   }
 
   private void expire(P p, M m, Sample sample, long now) {

@@ -35,6 +35,7 @@ final class Sysmon implements Runnable {
   private long tick = MIN_TICK_NANOS;
   private int quietPasses;
   private boolean doubted;
+  private boolean warned;
   private long nextScavenge;
   private int spareStacksSeen;
 
@@ -93,28 +94,51 @@ final class Sysmon implements Runnable {
     } finally {
       tested.release();
     }
-    Thread pollerStarter = engine.threads.newThread(new Warmup(engine), "-start-up");
-    pollerStarter.start();
+    Thread warmup = startWarmup();
     nextScavenge = Clock.after(engine.config.keepAliveNanos());
     long due = Clock.now();
-    while (!engine.shutdown.checkDrained()) {
+    while (true) {
       try {
+        if (engine.shutdown.checkDrained()) {
+          break;
+        }
         due = pass(due);
         engine.refugees.passOn();
-      } catch (OutOfMemoryError e) {
-        LockSupport.parkNanos(MAX_TICK_NANOS); // Without sysmon nothing would recover.
-      } catch (RuntimeException e) {
-        Log.warn("sysmon failed, and carries on", e);
+      } catch (RuntimeException | Error e) {
+        warnOnce(e); // Without sysmon nothing would recover.
         LockSupport.parkNanos(MAX_TICK_NANOS);
       }
     }
-    joinUninterruptibly(pollerStarter);
+    if (warmup != null) {
+      joinUninterruptibly(warmup);
+    }
     engine.shutdown.terminate();
+  }
+
+  private @Nullable Thread startWarmup() {
+    try {
+      Thread warmup = engine.threads.newThread(new Warmup(engine), "-start-up");
+      warmup.start();
+      return warmup;
+    } catch (OutOfMemoryError noThread) {
+      return null; // Each class is then loaded by its first user.
+    }
+  }
+
+  /** A broken class fails at every pass, and a full heap is the program's to report. */
+  private void warnOnce(Throwable failure) {
+    try {
+      if (!warned && !(failure instanceof OutOfMemoryError)) {
+        Log.warn("sysmon failed, and carries on", failure);
+        warned = true;
+      }
+    } catch (Error e) {
+      // The next failure warns instead.
+    }
   }
 
   /** Does the rounds if they are due, then waits. Returns when they are due next. */
   private long pass(long due) {
-
     long now = Clock.now();
     long next = due;
     if (now >= due) {

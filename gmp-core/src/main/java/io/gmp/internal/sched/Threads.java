@@ -165,7 +165,7 @@ final class Threads implements Runnable {
   private void tryStart(@Nullable P p) {
     try {
       startM(p);
-    } catch (OutOfMemoryError refusal) {
+    } catch (Error refusal) { // No thread, no memory, or a class that the lack of it has broken.
       refusedUntil = Clock.after(RETRY_AFTER_REFUSAL_NANOS);
       boolean first = warned.compareAndSet(0, 1);
       starved = true;
@@ -189,7 +189,7 @@ final class Threads implements Runnable {
       engine.standby.appoint(m);
     }
     if (started.size() > 2 * count.get()) {
-      started.removeIf(old -> !old.isAlive());
+      forgetEnded();
     }
     started.add(m);
     engine.idle.ensureCapacity(count.get());
@@ -198,6 +198,20 @@ final class Threads implements Runnable {
       m.start();
     } else {
       replacement.accept(m);
+    }
+  }
+
+  /** No lambda: linking one can initialise classes of the JDK's, perhaps with the heap full. */
+  private void forgetEnded() {
+    int kept = 0;
+    for (int i = 0; i < started.size(); i++) {
+      M m = started.get(i);
+      if (m.isAlive()) {
+        started.set(kept++, m);
+      }
+    }
+    while (started.size() > kept) {
+      started.removeLast();
     }
   }
 
@@ -217,7 +231,7 @@ final class Threads implements Runnable {
       }
       resumeLocked();
       engine.idle.recheck();
-    } catch (OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       starved = true; // Otherwise sysmon would go to sleep, and nobody would ask again.
       throw e;
     }
@@ -241,18 +255,16 @@ final class Threads implements Runnable {
 
   private void warn(@Nullable Throwable cause) {
     try {
-      String what =
-          cause == null
-              ? "reached maxThreads (" + engine.config.maxThreads() + ")"
-              : "could not start a thread";
-      Log.warn(
-          "scheduler "
-              + Log.quote(engine.config.name())
-              + " "
-              + what
-              + "; goroutines will wait until one of its threads is free",
-          cause);
-    } catch (OutOfMemoryError e) {
+      // A + that fails to link, as it may with the heap full, fails for good.
+      StringBuilder text = new StringBuilder("scheduler ").append(Log.quote(engine.config.name()));
+      if (cause == null) {
+        text.append(" reached maxThreads (").append(engine.config.maxThreads()).append(')');
+      } else {
+        text.append(" could not start a thread");
+      }
+      text.append("; goroutines will wait until one of its threads is free");
+      Log.warn(text.toString(), cause);
+    } catch (Error e) {
       warned.set(0); // The starter must outlive this; the next refusal warns instead.
     }
   }

@@ -3,7 +3,9 @@ package io.gmp.internal.sched;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.VirtualThreads;
 import java.lang.invoke.MethodHandles;
+import java.util.Queue;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jctools.queues.atomic.MpmcAtomicArrayQueue;
 
 /** One-time work that must not fall to a goroutine, or to a thread that holds a runtime lock. */
 final class Warmup implements Runnable {
@@ -15,7 +17,6 @@ final class Warmup implements Runnable {
 
   /** A class initialiser can block, and can fail for good on a nearly full stack. */
   static void initializeClasses() {
-    MethodHandles.Lookup lookup = MethodHandles.lookup();
     Class<?>[] classes = {
       G.class,
       G.Phase.class,
@@ -35,6 +36,11 @@ final class Warmup implements Runnable {
       ThreadLocalRandom.class,
       Waiter.class,
     };
+    initialize(classes);
+  }
+
+  private static void initialize(Class<?>... classes) {
+    MethodHandles.Lookup lookup = MethodHandles.lookup();
     try {
       for (Class<?> type : classes) {
         lookup.ensureInitialized(type);
@@ -52,5 +58,18 @@ final class Warmup implements Runnable {
       VirtualThreads.initializeJdkPoller();
     }
     OsThreads.rehearse();
+    rehearseRarePaths();
+  }
+
+  /**
+   * Loads what sysmon, the starter or an M would first need much later. By then the heap may be
+   * full, and reading a class file takes monitors where a goroutine may be first in line.
+   */
+  private static void rehearseRarePaths() {
+    var _ = FlightEvents.mayBeRecording();
+    initialize(Launcher.class, Log.class);
+    Queue<Object> spareStacks = new MpmcAtomicArrayQueue<>(2);
+    spareStacks.offer(spareStacks.size());
+    spareStacks.poll();
   }
 }
