@@ -2,11 +2,9 @@ package io.gmp.context;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Launcher;
 import io.gmp.internal.sched.Log;
-import io.gmp.internal.sched.Refugees;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A goroutine of this package's own, which the scheduler's {@code propagate} does not wrap. */
@@ -18,14 +16,9 @@ final class Errand extends G {
     this.job = job;
   }
 
-  /** Never blocks or yields; returns false if that scheduler has closed. */
-  static boolean launch(Engine engine, Runnable job) {
-    return new Launcher(engine, () -> new Errand(job)).launch();
-  }
-
-  /** For a context that has outlived its scheduler: the default one never closes. */
-  static void launchOnDefault(Runnable job) {
-    Refugees.spawnOnDefault(new Errand(job));
+  /** Called before a timer starts, so that whoever fires it has nothing to load or link. */
+  static Supplier<G> doing(Runnable job) {
+    return () -> new Errand(job);
   }
 
   @Override

@@ -3,9 +3,13 @@ package io.gmp.context;
 import io.gmp.internal.Access;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Launcher;
+import io.gmp.internal.sched.Refugees;
 import io.gmp.internal.sched.Timers;
 import io.gmp.internal.timer.Timer;
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /**
  * A context's timer. Ending a context interrupts threads and may take long, neither of which a
@@ -14,11 +18,11 @@ import java.time.Duration;
 final class Expiry extends Timer {
   private final Engine home;
   private final Timers timers = Timers.current();
-  private final Runnable expire;
+  private final Supplier<G> errand;
 
   private Expiry(Engine home, Runnable expire) {
     this.home = home;
-    this.expire = expire;
+    errand = Errand.doing(expire);
   }
 
   static Expiry start(Duration left, Runnable expire) {
@@ -30,8 +34,8 @@ final class Expiry extends Timer {
 
   @Override
   protected void fire(long now) {
-    if (!Errand.launch(home, expire)) {
-      Errand.launchOnDefault(expire);
+    if (!new Launcher(home, errand).launch()) {
+      Refugees.spawnOnDefault(errand.get()); // The context has outlived its scheduler.
     }
   }
 

@@ -31,23 +31,22 @@ final class WovenSwitch {
   /** How many simulations need the switch on. Under {@link #CHANGING}. */
   private static int holds;
 
-  private static final class Targets {
-    static final MethodHandle OFF = nothing();
-    static final MethodHandle ON = findPoll();
-
-    private static MethodHandle findPoll() {
-      try {
-        return MethodHandles.lookup().findStatic(Preemption.class, "poll", OFF.type());
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError("poll", e);
-      }
-    }
-  }
+  /** Whether the site calls the poll. Under {@link #CHANGING}. */
+  private static boolean on;
 
   private WovenSwitch() {}
 
   private static MethodHandle nothing() {
     return MethodHandles.empty(MethodType.methodType(void.class));
+  }
+
+  private static MethodHandle poll() {
+    try {
+      return MethodHandles.lookup()
+          .findStatic(Preemption.class, "poll", MethodType.methodType(void.class));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("poll", e);
+    }
   }
 
   /** Not made by a class initialiser, which a stack overflow would leave broken for good. */
@@ -61,7 +60,12 @@ final class WovenSwitch {
   /** Not for goroutines. */
   static void turnOn(long now) {
     if (SITE.get() != null && OFF_AT.getAndSet(now + HOLD_NANOS) == NEVER) {
-      apply(0);
+      try {
+        apply(0);
+      } catch (Error e) {
+        OFF_AT.set(NEVER); // Out of memory, so the next call must try again.
+        throw e;
+      }
     }
   }
 
@@ -88,8 +92,12 @@ final class WovenSwitch {
     CHANGING.lock();
     try {
       holds += moreHolds;
-      site().setTarget(holds == 0 && OFF_AT.get() == NEVER ? Targets.OFF : Targets.ON);
-      MutableCallSite.syncAll(new MutableCallSite[] {site()});
+      boolean wanted = holds != 0 || OFF_AT.get() != NEVER;
+      if (wanted != on) {
+        site().setTarget(wanted ? poll() : nothing());
+        on = wanted;
+        MutableCallSite.syncAll(new MutableCallSite[] {site()});
+      }
     } finally {
       CHANGING.unlock();
     }

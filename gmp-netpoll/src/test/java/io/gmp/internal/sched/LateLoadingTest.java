@@ -6,6 +6,7 @@ import io.gmp.Go;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
+import io.gmp.context.Context;
 import io.gmp.net.Conn;
 import io.gmp.net.Listener;
 import io.gmp.net.Net;
@@ -99,6 +100,7 @@ final class LateLoadingTest {
     private static void fireTimers() throws InterruptedException {
       Go.sleep(BRIEFLY);
       Time.after(BRIEFLY).receive();
+      Context.background().withTimeout(BRIEFLY).done().receive();
       CountDownLatch ran = new CountDownLatch(1);
       Time.afterFunc(BRIEFLY, ran::countDown);
       ran.await();
@@ -135,6 +137,7 @@ final class LateLoadingTest {
     }
 
     private void overrunUntilOutOfThreads() {
+      var _ = Preemption.safePoint(); // As woven code does.
       Threads threads = Schedulers.engine(scheduler).threads;
       try (Hogs hogs = new Hogs()) {
         for (int i = 0; i < 2 * MAX_THREADS; i++) {
