@@ -66,16 +66,29 @@ public final class Wrk {
     return new Wrk(uri, connections, duration, lua);
   }
 
-  /** Waits for the run to end, and fails if any request did. */
+  /** Waits for the run to end, and fails if any request did, or if none was answered. */
   public Result await() throws IOException, InterruptedException {
+    Result result = awaitEvenIfStarved();
+    if (result.requests() == 0) {
+      throw new IOException("wrk saw no response");
+    }
+    return result;
+  }
+
+  /** As {@link #await}, but a run with no answer has its own length as its latency. */
+  public Result awaitEvenIfStarved() throws IOException, InterruptedException {
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     int status = process.waitFor();
     Files.delete(script);
     String report = output.lines().reduce("", (_, last) -> last);
-    if (status != 0 || !report.matches("0 [1-9]\\d*( \\d+){3}")) {
-      throw new IOException("wrk saw errors, or no response:\n" + output);
+    if (status != 0 || !report.matches("0( \\d+){4}")) {
+      throw new IOException("wrk saw errors:\n" + output);
     }
     long[] figures = Stream.of(report.split(" ")).mapToLong(Long::parseLong).toArray();
-    return new Result(figures[1], figures[2], figures[3], figures[4]);
+    long requests = figures[1];
+    long elapsed = figures[2];
+    return requests == 0
+        ? new Result(0, elapsed, elapsed, elapsed)
+        : new Result(requests, elapsed, figures[3], figures[4]);
   }
 }

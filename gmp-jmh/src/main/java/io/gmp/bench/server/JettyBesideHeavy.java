@@ -48,7 +48,8 @@ public class JettyBesideHeavy extends JettyExperiment {
     int connections = Integer.parseInt(trial.setting());
     Wrk load = Wrk.saturate(heavy, connections, trial.duration().plus(RAMP));
     Thread.sleep(RAMP);
-    Wrk.Result probe = Wrk.trickle(fast, FAST_CONNECTIONS, trial.duration(), FAST_PAUSE).await();
+    Wrk.Result probe =
+        Wrk.trickle(fast, FAST_CONNECTIONS, trial.duration(), FAST_PAUSE).awaitEvenIfStarved();
     trial.cost("fast median", "ms", probe.medianMillis());
     trial.cost("fast 99th percentile", "ms", probe.p99Millis());
     trial.note("fast", "requests", (double) probe.requests());
