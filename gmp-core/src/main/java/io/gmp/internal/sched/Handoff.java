@@ -19,9 +19,7 @@ final class Handoff {
 
   /** Idles a P that no M will run, leaving its work to the others. */
   void shelve(P p) {
-    if (!p.queue.isEmpty()) {
-      p.queue.spillAll();
-    }
+    p.queue.spillAll(); // Even if it is empty: a thief may have emptied it since the last sweep.
     engine.idle.putP(p);
     engine.idle.recheck();
   }

@@ -193,7 +193,7 @@ final class RunQueue extends Padded {
     }
   }
 
-  /** Owner only. Moves everything to the global queue, runnext first. */
+  /** Owner only. Moves everything to the global queue, runnext first, and sweeps. */
   void spillAll() {
     G first = pollNext();
     for (G g = first != null ? first : poll(); g != null; g = poll()) {

@@ -27,6 +27,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -309,6 +310,19 @@ final class HandoffTest {
             return neverQueued.await();
           }
         });
+  }
+
+  /** An idle P may never run again, and what it kept reachable could not be proven leaked. */
+  @Test
+  void anIdledPForgetsWhatWasStolenFromIt() {
+    Engine engine = new Engine(Config.DEFAULTS, this);
+    P p = engine.idle.takeP(engine.procs[0], false);
+    p.queue.add(new Ms.Nothing());
+    var stolen = new WeakReference<>(p.queue.emptyCopy().stealHalf(p.queue));
+    engine.handoff.shelve(p);
+    System.gc();
+    assertTrue(stolen.refersTo(null));
+    assertEquals(p, engine.idle.takeP(p, false));
   }
 
   private static void spinInACall(Hogs hogs) throws Exception {

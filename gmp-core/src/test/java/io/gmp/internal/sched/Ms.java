@@ -52,7 +52,7 @@ final class Ms {
     }
   }
 
-  private static final class Nothing extends G {
+  static final class Nothing extends G {
     @Override
     protected void execute() {}
 
