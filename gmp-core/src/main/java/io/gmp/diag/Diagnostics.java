@@ -246,7 +246,9 @@ public final class Diagnostics {
       throw new IllegalArgumentException("period must be from 1 ms to 1 s: " + period);
     }
     OptionalModule.require("jdk.jfr", "a CPU profile");
-    return new RecordedProfile(new CpuRecorder(period));
+    // JFR may redefine classes, after which the JVM keeps the calling thread reachable until it
+    // ends. On a goroutine's thread, that would hide its leak and those of the thread's next users.
+    return new RecordedProfile(inspector.callOnOwnThread(() -> new CpuRecorder(period), "-jfr"));
   }
 
   /**

@@ -268,6 +268,37 @@ class LeaksTest {
   }
 
   @Test
+  void startingACpuProfileHidesNoLeak() throws Exception {
+    assertEquals(Result.success("[profiler]"), ChildProgram.run(Profiled.class));
+  }
+
+  /** A hand-off between two recordings loads an event class, which the second must redefine. */
+  static final class Profiled {
+    public static void main(String[] args) throws Exception {
+      Go.scheduler().maxProcs(1);
+      Diagnostics diagnostics = Diagnostics.of(Go.scheduler());
+      diagnostics.cpuProfile().close();
+      Go.spawn(
+              () -> {
+                Go.spawn(() -> {});
+                Go.blocking(() -> true);
+              })
+          .join();
+      AtomicBoolean profiled = new AtomicBoolean();
+      Go.spawn(
+          "profiler",
+          () -> {
+            diagnostics.cpuProfile().close();
+            profiled.set(true);
+            Chan.unbuffered().receive();
+          });
+      Await.until(() -> profiled.get() && diagnostics.stats().goroutines(State.WAITING) == 1);
+      Await.until(() -> diagnostics.stats().idleProcs() == Go.scheduler().maxProcs());
+      System.out.println(diagnostics.leaks().stream().map(GoroutineInfo::name).toList());
+    }
+  }
+
+  @Test
   void itSaysSoWhenTheCollectorDidNotRun() throws Exception {
     Result result = ChildProgram.run(Busy.class, "-XX:+DisableExplicitGC");
     assertEquals(1, result.status());

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,14 +108,7 @@ public final class Inspector {
   /** Runs a {@link LeakProof}, and so a full collection. An interrupt does not cut it short. */
   public Verdict proveLeaks() {
     // A calling goroutine parks, which has its P forget the goroutines that were stolen from it.
-    try {
-      return CompletableFuture.supplyAsync(this::prove, task -> start(task, "-leaks")).join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e;
-    }
+    return callOnOwnThread(this::prove, "-leaks");
   }
 
   private synchronized Verdict prove() {
@@ -200,6 +194,18 @@ public final class Inspector {
   /** Logs that the scheduler {@code what}, without waiting for the logger. */
   public void warn(String what, Throwable cause) {
     Log.warn("scheduler " + Log.quote(name()) + " " + what, cause);
+  }
+
+  /** Runs {@code work} on a thread from {@link #start}, and waits for it despite interrupts. */
+  public <T> T callOnOwnThread(Supplier<T> work, String suffix) {
+    try {
+      return CompletableFuture.supplyAsync(work, task -> start(task, suffix)).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
   }
 
   /** Starts a daemon platform thread that is named after the scheduler. */
