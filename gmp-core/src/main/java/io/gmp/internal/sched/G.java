@@ -195,9 +195,11 @@ public abstract class G {
     if (deadline == NEVER && equals(Engine.currentGoroutine())) {
       throw new IllegalStateException("a goroutine cannot wait for its own end");
     }
-    if (M.current() == null && settlesSoon(deadline)) {
-      return null;
-    }
+    return M.current() == null && settlesSoon(deadline) ? null : installGate();
+  }
+
+  /** Returns the gate that {@link #releaseJoiners} will open, or null if there is no need. */
+  final @Nullable Gate installGate() {
     if (joiners == null) {
       JOINERS.compareAndSet(this, null, new Gate());
     }

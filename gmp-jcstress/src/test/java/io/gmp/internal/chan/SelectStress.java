@@ -120,7 +120,8 @@ public class SelectStress {
     @Actor
     public void sender(LL_Result result) {
       meeting.meet();
-      result.r2 = channel.trySend("x");
+      // An exception must be an outcome, or the receiver would wait at the next meeting for ever.
+      result.r2 = Patience.giveUp(_ -> channel.trySend("x"));
     }
   }
 

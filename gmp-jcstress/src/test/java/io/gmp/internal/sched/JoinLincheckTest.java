@@ -14,7 +14,11 @@ class JoinLincheckTest {
           G g = new Tally.Idler();
           Races.Step join =
               () -> {
-                g.awaitSettled(Timer.NEVER);
+                // Not awaitSettled: Lincheck's clock stands still, so its spin would never end.
+                Gate gate = g.installGate();
+                if (gate != null) {
+                  gate.await(WaitReason.JOIN, Timer.NEVER);
+                }
                 assertTrue(g.isDead());
               };
           Races.run(
