@@ -33,6 +33,9 @@ final class Retaker {
     long stalledSince;
     long expiredAt = NEVER;
     long probeAt;
+
+    /** Whether the latest probe in this stall found the M running. */
+    boolean computing;
   }
 
   private final Engine engine;
@@ -125,6 +128,7 @@ final class Retaker {
       sample.progress = progress;
       sample.stalledSince = now;
       sample.probeAt = now;
+      sample.computing = false;
     }
     if (m == null || schedTick != sample.schedTick) {
       sample.schedTick = schedTick;
@@ -153,17 +157,26 @@ final class Retaker {
         && !Timers.isDue(p)) {
       return false;
     }
-    if (!Syscall.isAnnounced(m) && m.getState() == Thread.State.RUNNABLE) {
-      if (now < sample.probeAt) {
-        return false;
-      }
-      // Asking the OS is dear, and the longer a goroutine has computed the less likely it blocks.
-      sample.probeAt = now + Math.min(stalledFor / 2, PATIENCE_NANOS);
-      if (!osSaysBlocked(m)) {
-        return false;
-      }
+    boolean blocked =
+        Syscall.isAnnounced(m) || m.getState() != Thread.State.RUNNABLE || probe(m, sample, now);
+    return blocked && p.progress() == sample.progress && retake(p, m, M.Loss.BLOCKED);
+  }
+
+  /**
+   * Returns whether the OS shows {@code m} to be blocked. After a pause of the JVM, sysmon can be
+   * awake before the M is, so one that was computing must be found asleep in two passes running.
+   */
+  private static boolean probe(M m, Sample sample, long now) {
+    if (now < sample.probeAt) {
+      return false;
     }
-    return p.progress() == sample.progress && retake(p, m, M.Loss.BLOCKED);
+    boolean wasComputing = sample.computing;
+    sample.computing = !osSaysBlocked(m);
+    if (sample.computing) {
+      // Asking the OS is dear, and the longer a goroutine has computed the less likely it blocks.
+      sample.probeAt = now + Math.min((now - sample.stalledSince) / 2, PATIENCE_NANOS);
+    }
+    return !sample.computing && !wasComputing;
   }
 
   private static boolean osSaysBlocked(M m) {
