@@ -3,6 +3,7 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.Failures;
 import io.gmp.internal.observation.Durations;
 import io.gmp.internal.observation.Gauges;
 import io.gmp.internal.observation.LeakRecord;
@@ -201,10 +202,7 @@ public final class Inspector {
     try {
       return CompletableFuture.supplyAsync(work, task -> start(task, suffix)).join();
     } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+      throw Failures.unchecked(requireNonNull(e.getCause()));
     }
   }
 
