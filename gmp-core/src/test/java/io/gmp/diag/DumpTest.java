@@ -13,6 +13,7 @@ import io.gmp.Goroutine.State;
 import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
 import io.gmp.chan.Select;
+import io.gmp.internal.sched.OsProbe;
 import io.gmp.sync.Mutex;
 import io.gmp.sync.WaitGroup;
 import io.gmp.testing.Await;
@@ -146,11 +147,13 @@ class DumpTest {
   void aWedgedSchedulerShowsItsHogAndEveryGoroutineThatHasNotStarted() {
     try (Scheduler wedged = Scheduler.builder().maxProcs(1).timeSlice(Duration.ZERO).build();
         Hogs hogs = new Hogs()) {
+      Body nothing = () -> {}; // Linking it could block the hog, which would then lose its P.
       wedged.spawn(
           "hog",
           () -> {
+            OsProbe.hideCurrentThread();
             for (int i = 0; i < 1000; i++) { // Runnext, the ring and its overflow.
-              Go.spawn(() -> {});
+              Go.spawn(nothing);
             }
             hogs.spin();
           });
