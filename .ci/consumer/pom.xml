@@ -18,12 +18,12 @@
     <dependency>
       <groupId>io.gmp</groupId>
       <artifactId>gmp-core</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>io.gmp</groupId>
       <artifactId>gmp-netpoll</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 
