@@ -17,13 +17,13 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** What sockets and pipes share: turns, deadlines and views. */
+/** What sockets and pipes share: the start and end of each call, deadlines, and the streams. */
 abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn {
   /**
-   * The most bytes moved in one step. The JDK copies a heap buffer to native memory at each
+   * The most bytes moved by one attempt. The JDK copies a heap buffer to native memory at each
    * attempt, so without a bound a large write would take quadratic time.
    */
-  static final int MAX_STEP = 128 * 1024;
+  static final int MAX_TRANSFER = 128 * 1024;
 
   final Direction in;
   final Direction out;
@@ -37,10 +37,10 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
     this.out = out;
   }
 
-  /** Reads into a buffer that has room. The caller has the turn. */
-  abstract int receive(ByteBuffer target, long limit) throws IOException;
+  /** Reads into a buffer that has room. The caller has begun a call on that side. */
+  abstract int receive(ByteBuffer target, long callDeadline) throws IOException;
 
-  /** Writes all of a buffer that is not empty. The caller has the turn. */
+  /** Writes all of a buffer that is not empty. The caller has begun a call on that side. */
   abstract void send(ByteBuffer source) throws IOException;
 
   /** Makes reads, waiting or later, find the end of the stream. */
@@ -61,22 +61,22 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
     }
   }
 
-  /** Reads as a stream does, until the {@link Clock} time {@code limit} at most. */
-  final int read(byte[] bytes, int offset, int length, long limit) throws IOException {
+  /** Reads as a stream does. {@link Direction} explains {@code callDeadline}. */
+  final int read(byte[] bytes, int offset, int length, long callDeadline) throws IOException {
     Objects.checkFromIndexSize(offset, length, bytes.length);
-    in.begin(limit);
+    in.begin(callDeadline);
     try {
-      return length == 0 ? 0 : receive(input.arrays.wrap(bytes, offset, length), limit);
+      return length == 0 ? 0 : receive(input.arrays.wrap(bytes, offset, length), callDeadline);
     } finally {
       in.end();
     }
   }
 
-  final int readByte(long limit) throws IOException {
-    in.begin(limit);
+  final int readByte(long callDeadline) throws IOException {
+    in.begin(callDeadline);
     try {
       ByteBuffer one = input.arrays.oneByte();
-      return receive(one, limit) < 0 ? -1 : Byte.toUnsignedInt(one.get(0));
+      return receive(one, callDeadline) < 0 ? -1 : Byte.toUnsignedInt(one.get(0));
     } finally {
       in.end();
     }
@@ -87,13 +87,13 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
     requireNonNull(source, "source");
     out.begin(NEVER);
     try {
-      return sendCounting(source);
+      return sendAll(source);
     } finally {
       out.end();
     }
   }
 
-  private int sendCounting(ByteBuffer source) throws IOException {
+  private int sendAll(ByteBuffer source) throws IOException {
     int length = source.remaining();
     try {
       if (length > 0) {
@@ -167,7 +167,7 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
     public void write(int value) throws IOException {
       out.begin(NEVER);
       try {
-        sendCounting(arrays.oneByte().put(0, (byte) value));
+        sendAll(arrays.oneByte().put(0, (byte) value));
       } finally {
         out.end();
       }
@@ -178,7 +178,7 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
       Objects.checkFromIndexSize(offset, length, bytes.length);
       out.begin(NEVER);
       try {
-        sendCounting(arrays.wrap(bytes, offset, length));
+        sendAll(arrays.wrap(bytes, offset, length));
       } finally {
         out.end();
       }

@@ -4,9 +4,9 @@ import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Lends a stream its buffers, so that using one array again allocates nothing. Not thread-safe. */
+/** Wraps a stream's arrays in buffers, and allocates nothing for a reused one. Not thread-safe. */
 final class ArrayWrapper {
-  /** Weak, so that an idle connection does not keep the last array that it was shown. */
+  /** Weak, so that an idle connection does not keep the last array alive. */
   private @Nullable WeakReference<ByteBuffer> last;
 
   private @Nullable ByteBuffer oneByte;

@@ -52,7 +52,7 @@ final class ConnSocket extends Socket {
     @Override
     public int read() throws IOException {
       try {
-        return inputShutdown ? -1 : conn.readByte(limit());
+        return inputShutdown ? -1 : conn.readByte(callDeadline());
       } catch (ClosedChannelException e) {
         throw closed(e);
       }
@@ -61,13 +61,13 @@ final class ConnSocket extends Socket {
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
       try {
-        return inputShutdown ? -1 : conn.read(bytes, offset, length, limit());
+        return inputShutdown ? -1 : conn.read(bytes, offset, length, callDeadline());
       } catch (ClosedChannelException e) {
         throw closed(e);
       }
     }
 
-    private long limit() {
+    private long callDeadline() {
       int millis = timeoutMillis;
       return millis == 0 ? NEVER : Clock.after(TimeUnit.MILLISECONDS.toNanos(millis));
     }
@@ -293,7 +293,7 @@ final class ConnSocket extends Socket {
 
   @Override
   public int getSendBufferSize() throws SocketException {
-    return get(StandardSocketOptions.SO_SNDBUF, AbstractConn.MAX_STEP);
+    return get(StandardSocketOptions.SO_SNDBUF, AbstractConn.MAX_TRANSFER);
   }
 
   @Override
@@ -303,7 +303,7 @@ final class ConnSocket extends Socket {
 
   @Override
   public int getReceiveBufferSize() throws SocketException {
-    return get(StandardSocketOptions.SO_RCVBUF, AbstractConn.MAX_STEP);
+    return get(StandardSocketOptions.SO_RCVBUF, AbstractConn.MAX_TRANSFER);
   }
 
   @Override

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.sched.Clock;
 import io.gmp.net.internal.Descriptor;
-import io.gmp.net.internal.Direction;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
@@ -58,20 +57,19 @@ final class Dialer {
     return Sockets.closingOnFailure(
         descriptor::close,
         () -> {
-          handshake(channel, descriptor.output(), address, deadline);
+          handshake(channel, descriptor, address, deadline);
           return rejectSelf(SocketConn.of(channel, descriptor));
         });
   }
 
   private static void handshake(
-      SocketChannel channel, Direction side, SocketAddress address, long deadline)
+      SocketChannel channel, Descriptor descriptor, SocketAddress address, long deadline)
       throws IOException {
     try {
-      side.check(deadline);
+      descriptor.output().check(deadline);
       channel.connect(address);
       while (!Sockets.pinned(channel::finishConnect)) {
-        side.clearSignal();
-        side.await(deadline);
+        descriptor.awaitOutput(deadline);
       }
     } catch (SocketTimeoutException e) {
       throw new SocketTimeoutException("connect to " + address + " timed out");

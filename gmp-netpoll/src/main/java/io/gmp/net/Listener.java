@@ -73,11 +73,10 @@ public final class Listener implements Closeable {
     try {
       while (true) {
         SocketChannel accepted = Sockets.<@Nullable SocketChannel>pinned(channel::accept);
-        side.clearSignal();
         if (accepted != null) {
           return accepted;
         }
-        side.await(NEVER);
+        descriptor.awaitInput(NEVER);
       }
     } finally {
       side.end();

@@ -71,7 +71,7 @@ public final class PacketConn implements Closeable {
     try {
       SocketAddress sender = tryReceive(target);
       while (sender == null) {
-        side.await(NEVER);
+        descriptor.awaitInput(NEVER);
         sender = tryReceive(target);
       }
       return sender;
@@ -86,7 +86,6 @@ public final class PacketConn implements Closeable {
       return channel.receive(target);
     } finally {
       VirtualThreads.unpin();
-      descriptor.input().clearSignal();
     }
   }
 
@@ -105,7 +104,7 @@ public final class PacketConn implements Closeable {
     side.begin(NEVER);
     try {
       while (trySend(source, resolved) < length) {
-        side.await(NEVER);
+        descriptor.awaitOutput(NEVER);
       }
       return length;
     } finally {
@@ -119,7 +118,6 @@ public final class PacketConn implements Closeable {
       return channel.send(source, target);
     } finally {
       VirtualThreads.unpin();
-      descriptor.output().clearSignal();
     }
   }
 

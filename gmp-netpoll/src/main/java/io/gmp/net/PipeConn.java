@@ -29,16 +29,15 @@ final class PipeConn extends AbstractConn {
   }
 
   /** One way through the pipe. The reader copies straight from the waiting writer's buffer. */
-  private static final class Lane extends SpinLock {
-    // Not "IO wait": nothing outside the program can end these.
+  private static final class OneWay extends SpinLock {
+    // Not IO_WAIT: only the program itself can end these waits, so they can leak.
     final Direction reader = new Direction("read", WaitReason.CHAN_RECEIVE);
     final Direction writer = new Direction("write", WaitReason.CHAN_SEND);
 
-    /** Written under the lock, which also guards the buffer's position. */
+    /** The waiting writer's buffer. Written under the lock, which also guards its position. */
     private volatile @Nullable ByteBuffer offered;
 
-    /** Whether the reader has gone. */
-    volatile boolean abandoned;
+    volatile boolean readerClosed;
 
     void offer(@Nullable ByteBuffer source) {
       lock();
@@ -53,7 +52,7 @@ final class PipeConn extends AbstractConn {
         if (source == null) {
           return 0;
         }
-        int count = Math.min(Math.min(source.remaining(), target.remaining()), MAX_STEP);
+        int count = Math.min(Math.min(source.remaining(), target.remaining()), MAX_TRANSFER);
         target.put(target.position(), source, source.position(), count);
         target.position(target.position() + count);
         source.position(source.position() + count);
@@ -67,26 +66,25 @@ final class PipeConn extends AbstractConn {
     }
   }
 
-  private final Lane incoming;
-  private final Lane outgoing;
+  private final OneWay incoming;
+  private final OneWay outgoing;
 
-  private PipeConn(Lane incoming, Lane outgoing) {
+  private PipeConn(OneWay incoming, OneWay outgoing) {
     super(incoming.reader, outgoing.writer);
     this.incoming = incoming;
     this.outgoing = outgoing;
   }
 
   static Net.Pair pair() {
-    Lane there = new Lane();
-    Lane back = new Lane();
+    OneWay there = new OneWay();
+    OneWay back = new OneWay();
     return new Net.Pair(new PipeConn(back, there), new PipeConn(there, back));
   }
 
   @Override
-  int receive(ByteBuffer target, long limit) throws IOException {
+  int receive(ByteBuffer target, long callDeadline) throws IOException {
     while (true) {
-      in.clearSignal();
-      if (incoming.writer.isClosed() || incoming.abandoned) {
+      if (incoming.writer.isClosed() || incoming.readerClosed) {
         return -1;
       }
       int count = incoming.takeInto(target);
@@ -96,7 +94,7 @@ final class PipeConn extends AbstractConn {
         }
         return count;
       }
-      in.await(limit);
+      in.await(callDeadline);
     }
   }
 
@@ -115,12 +113,8 @@ final class PipeConn extends AbstractConn {
   }
 
   private void awaitReader() throws IOException {
-    while (true) {
-      out.clearSignal();
-      if (outgoing.offered == null) {
-        return;
-      }
-      if (outgoing.abandoned) {
+    while (outgoing.offered != null) {
+      if (outgoing.readerClosed) {
         throw new SocketException("Broken pipe");
       }
       out.await(NEVER);
@@ -158,7 +152,7 @@ final class PipeConn extends AbstractConn {
 
   @Override
   void closeRead() {
-    incoming.abandoned = true;
+    incoming.readerClosed = true;
     incoming.writer.signal();
     in.signal();
   }

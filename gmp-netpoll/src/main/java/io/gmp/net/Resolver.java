@@ -48,7 +48,7 @@ final class Resolver {
     };
   }
 
-  /** The system's resolver cannot be stopped, so it gets a goroutine that can be left behind. */
+  /** A lookup cannot be interrupted, so it runs in a goroutine that the caller can abandon. */
   private static InetAddress[] lookUp(String host, long deadline) throws IOException {
     Task<InetAddress[]> lookup = Go.async(() -> Go.blocking(() -> InetAddress.getAllByName(host)));
     try {

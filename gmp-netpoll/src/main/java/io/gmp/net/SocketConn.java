@@ -23,7 +23,7 @@ final class SocketConn extends AbstractConn {
   private final SocketAddress local;
   private final SocketAddress remote;
 
-  /** Whether the last read emptied the socket. For the reader whose turn it is. */
+  /** Whether the last read emptied the socket. Guarded by the input's call lock. */
   private boolean drained;
 
   private SocketConn(SocketChannel channel, Descriptor descriptor) throws IOException {
@@ -49,16 +49,16 @@ final class SocketConn extends AbstractConn {
   }
 
   @Override
-  int receive(ByteBuffer target, long limit) throws IOException {
+  int receive(ByteBuffer target, long callDeadline) throws IOException {
     if (drained && descriptor.isInputWatched()) {
       // A read now would most likely say "try again", and the poller reports data either way.
-      in.pause(limit);
+      in.pause(callDeadline);
     }
-    int room = Math.min(target.remaining(), MAX_STEP);
-    int count = step(in, target);
+    int room = Math.min(target.remaining(), MAX_TRANSFER);
+    int count = attempt(in, target);
     while (count == 0) {
-      in.await(limit);
-      count = step(in, target);
+      descriptor.awaitInput(callDeadline);
+      count = attempt(in, target);
     }
     drained = count > 0 && count < room;
     return count;
@@ -67,13 +67,13 @@ final class SocketConn extends AbstractConn {
   @Override
   void send(ByteBuffer source) throws IOException {
     while (true) {
-      int offered = Math.min(source.remaining(), MAX_STEP);
-      int count = step(out, source);
+      int offered = Math.min(source.remaining(), MAX_TRANSFER);
+      int count = attempt(out, source);
       if (!source.hasRemaining()) {
         return;
       }
       if (count < offered) {
-        out.await(NEVER);
+        descriptor.awaitOutput(NEVER);
       } else {
         Preemption.poll();
         out.check(NEVER);
@@ -82,10 +82,10 @@ final class SocketConn extends AbstractConn {
   }
 
   /** Reads or writes once, without waiting. */
-  private int step(Direction side, ByteBuffer buffer) throws IOException {
+  private int attempt(Direction side, ByteBuffer buffer) throws IOException {
     int limit = buffer.limit();
-    if (buffer.remaining() > MAX_STEP) {
-      buffer.limit(buffer.position() + MAX_STEP);
+    if (buffer.remaining() > MAX_TRANSFER) {
+      buffer.limit(buffer.position() + MAX_TRANSFER);
     }
     VirtualThreads.pin();
     try {
@@ -95,7 +95,6 @@ final class SocketConn extends AbstractConn {
     } finally {
       VirtualThreads.unpin();
       buffer.limit(limit);
-      side.clearSignal();
     }
   }
 

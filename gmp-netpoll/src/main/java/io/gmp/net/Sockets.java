@@ -19,7 +19,7 @@ final class Sockets {
 
   private Sockets() {}
 
-  /** Makes a call on a channel that a poller may hold; {@link Descriptor} says why. */
+  /** Makes a call on a channel that a poller may hold; {@code Descriptor} says why. */
   static <T extends @Nullable Object> T pinned(Call<T> call) throws IOException {
     VirtualThreads.pin();
     try {
@@ -43,14 +43,14 @@ final class Sockets {
     }
   }
 
-  /** A channel reports a broken connection as a bare IOException, where a Socket would not. */
+  /** Turns a channel's bare IOException for a broken connection into what a Socket throws. */
   static IOException asSocketException(IOException failure) {
     return failure.getClass() == IOException.class
         ? new SocketException(failure.getMessage(), failure)
         : failure;
   }
 
-  /** Returns the family that {@code address} needs, or null for the JDK's choice of both IPs. */
+  /** Returns the family that {@code address} needs, or null for the JDK's dual-stack default. */
   static @Nullable ProtocolFamily familyOf(SocketAddress address) {
     if (address instanceof InetSocketAddress inet) {
       return inet.getAddress() instanceof Inet4Address ip && !ip.isAnyLocalAddress()

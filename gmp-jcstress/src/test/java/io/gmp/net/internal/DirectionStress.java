@@ -4,10 +4,12 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.gmp.internal.sched.WaitReason;
 import io.gmp.stress.Meeting;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectionKey;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -21,7 +23,12 @@ public final class DirectionStress {
   private DirectionStress() {}
 
   /** Its park waits until the other actor has finished, and then says if no permit has come. */
-  private static final class Side extends Interest {
+  private static final class Side extends Direction {
+    private final Descriptor descriptor =
+        new Descriptor(null, this, this) {
+          @Override
+          void submitToPoller() {}
+        };
     private final Meeting meeting = new Meeting();
     private volatile boolean permit;
     private boolean alone;
@@ -39,16 +46,18 @@ public final class DirectionStress {
     }
 
     Side() {
-      super("read");
+      super("read", WaitReason.IO_WAIT);
       try {
-        requestSignal();
+        signal();
+        descriptor.awaitInput(NEVER); // Arms it, and consumes that signal.
       } catch (IOException e) {
         throw new AssertionError(e);
       }
     }
 
-    @Override
-    void tellPoller() {}
+    void reportReady() {
+      descriptor.report(SelectionKey.OP_READ, true);
+    }
 
     @Override
     void park(long until) {
@@ -82,7 +91,7 @@ public final class DirectionStress {
       try {
         return wait.run();
       } catch (Asleep _) {
-        return isArmed() ? "asleep" : "asleep and unwatched";
+        return descriptor.armedOps() != 0 ? "asleep" : "asleep and unwatched";
       } catch (IOException e) {
         return e instanceof ClosedChannelException ? "closed" : "timed out";
       } finally {
@@ -91,7 +100,7 @@ public final class DirectionStress {
     }
 
     String awaitOnce() throws IOException {
-      await(NEVER);
+      descriptor.awaitInput(NEVER);
       return "ready";
     }
 
@@ -99,8 +108,7 @@ public final class DirectionStress {
     String awaitForEver() throws IOException {
       while (true) {
         try {
-          await(NEVER);
-          clearSignal();
+          descriptor.awaitInput(NEVER);
         } catch (SocketTimeoutException _) {
           deadlineAt(NEVER);
         }
@@ -122,7 +130,7 @@ public final class DirectionStress {
 
     @Actor
     public void poller() {
-      side.interfere(() -> side.report(true));
+      side.interfere(side::reportReady);
     }
   }
 
@@ -145,7 +153,7 @@ public final class DirectionStress {
 
     @Actor
     public void poller() {
-      side.interfere(() -> side.report(true));
+      side.interfere(side::reportReady);
     }
   }
 
@@ -181,16 +189,17 @@ public final class DirectionStress {
     }
 
     private String waitTwice() throws IOException {
-      side.pause(PAST);
-      if (side.isSignalled()) {
-        return "ready";
+      try {
+        side.await(PAST);
+        throw new AssertionError("a deadline in the past did not end the wait");
+      } catch (SocketTimeoutException expected) {
+        return side.awaitOnce();
       }
-      return side.awaitOnce();
     }
 
     @Actor
     public void poller() {
-      side.interfere(() -> side.report(true));
+      side.interfere(side::reportReady);
     }
   }
 
@@ -210,7 +219,7 @@ public final class DirectionStress {
     public void closer() {
       side.interfere(
           () -> {
-            side.report(true);
+            side.reportReady();
             side.close();
           });
     }

@@ -37,13 +37,13 @@ public final class SelectorPollerStress {
     final Descriptor descriptor = new Descriptor(new InertChannel(), "read", "write");
 
     Race() {
-      descriptor.join(poller);
+      descriptor.attach(poller);
     }
 
     void startWaiting() {
       meeting.meet();
       try {
-        descriptor.input().requestSignal();
+        descriptor.submitToPoller();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -96,11 +96,11 @@ public final class SelectorPollerStress {
 
     @Arbiter
     public void check(Z_Result result) {
-      result.r1 = race.descriptor.input().isSignalled();
+      result.r1 = !race.descriptor.input().trySignal();
     }
   }
 
-  /** Has no operation to watch, so a request that has been served leaves the poller no duty. */
+  /** Has no operation to watch, so a request that has been served leaves nothing pending. */
   private static final class InertChannel extends AbstractSelectableChannel {
     InertChannel() {
       super(null);

@@ -15,113 +15,238 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A non-blocking channel and its place in a poller. It joins the poller of the first scheduler that
- * waits for it, and moves to another if that scheduler closes.
+ * A non-blocking channel, its two {@link Direction}s, and its registration with a poller. It
+ * attaches to the poller of the first scheduler that waits for it, and to another if that closes.
+ *
+ * <p>A direction is <em>armed</em> while the poller watches it, or has been asked to. Changing what
+ * a Selector watches costs a system call, so a direction stays armed between waits. But a Selector
+ * reports a channel for as long as it is ready, so the poller disarms a direction whose signal
+ * nobody consumes. Otherwise it would spin.
+ *
+ * <p>No wake-up is lost. A waiter arms before each wait, and consumes signals only after it. The
+ * poller disarms first and signals second. So a waiter that skipped arming, just before the poller
+ * disarmed, gets that signal, tries again, and arms.
  *
  * <p>Every call on the channel must be made {@linkplain VirtualThreads#pin pinned}. The polling M
  * takes the channel's locks to release it, and must never queue behind an unmounted goroutine.
+ *
+ * <p>Only tests extend this class, to replace {@link #submitToPoller}.
  */
-public final class Descriptor {
+public class Descriptor {
   private static final int INPUT_OPS = SelectionKey.OP_READ | SelectionKey.OP_ACCEPT;
 
-  /** Always together: a Selector that watches for only one spins when the other applies. */
+  /** Watched together, since a Selector that watches for only one spins when the other applies. */
   private static final int OUTPUT_OPS = SelectionKey.OP_WRITE | SelectionKey.OP_CONNECT;
 
+  /** How many non-blocking polls may find a signal unconsumed before its direction is disarmed. */
+  private static final int MAX_REPEATS = 32;
+
   private final SelectableChannel channel;
-  private final Side input;
-  private final Side output;
+  private final Interest input;
+  private final Interest output;
   private final AtomicReference<@Nullable SelectorPoller> poller = new AtomicReference<>();
   private final AtomicBoolean closing = new AtomicBoolean();
 
-  /** Set to ask the poller to let go of the channel; opened when it has. */
+  /** Set by a close, to ask the poller to deregister the channel. Opened once it has. */
   private volatile @Nullable Gate released;
 
-  // For the polling thread alone.
+  // Only the polling thread uses these.
   private @Nullable SelectionKey key;
   private int watchedOps;
 
-  private final class Side extends Interest {
-    Side(String operation) {
-      super(operation);
+  /** The poller's state for one direction. */
+  private static final class Interest {
+    final Direction direction;
+    volatile boolean armed;
+
+    /** Polls that have found the last signal unconsumed. Only the polling thread uses it. */
+    private int repeats;
+
+    Interest(Direction direction) {
+      this.direction = direction;
     }
 
-    @Override
-    void tellPoller() throws IOException {
-      SelectorPoller current = poller.get();
-      (current != null ? current : join(SelectorPoller.current())).submit(Descriptor.this);
+    /** Signals that the channel is ready. Returns whether it also disarmed. */
+    boolean report(boolean blocking) {
+      if (direction.trySignal()) {
+        repeats = 0;
+        return false;
+      }
+      if (!blocking && ++repeats < MAX_REPEATS) {
+        return false;
+      }
+      disarm();
+      return true;
+    }
+
+    void disarm() {
+      armed = false;
+      direction.signal();
     }
   }
 
   /** Wraps a non-blocking channel; the two names are for error messages. */
   public Descriptor(SelectableChannel channel, String reading, String writing) {
+    this(
+        channel,
+        new Direction(reading, WaitReason.IO_WAIT),
+        new Direction(writing, WaitReason.IO_WAIT));
+  }
+
+  Descriptor(SelectableChannel channel, Direction input, Direction output) {
     this.channel = channel;
-    input = new Side(reading);
-    output = new Side(writing);
+    this.input = new Interest(input);
+    this.output = new Interest(output);
   }
 
   /** Returns the side that reads, receives or accepts. */
-  public Direction input() {
-    return input;
+  public final Direction input() {
+    return input.direction;
   }
 
   /** Returns the side that writes, sends or connects. */
-  public Direction output() {
-    return output;
+  public final Direction output() {
+    return output.direction;
   }
 
-  /** Joins {@code offered}, unless another poller came first. Returns the one that did. */
-  SelectorPoller join(SelectorPoller offered) {
+  /** Waits until a read, receive or accept that would have blocked is worth trying again. */
+  public final void awaitInput(long callDeadline) throws IOException {
+    await(input, callDeadline);
+  }
+
+  /** Waits until a write, send or connect that would have blocked is worth trying again. */
+  public final void awaitOutput(long callDeadline) throws IOException {
+    await(output, callDeadline);
+  }
+
+  private void await(Interest interest, long callDeadline) throws IOException {
+    if (!interest.armed) {
+      arm(interest);
+    }
+    interest.direction.await(callDeadline);
+  }
+
+  private void arm(Interest interest) throws IOException {
+    Headroom.ensure();
+    interest.armed = true;
+    try {
+      submitToPoller();
+    } catch (IOException | RuntimeException | Error e) {
+      interest.armed = false;
+      throw e;
+    }
+  }
+
+  /** Asks the poller to call {@link #update}. Opening a poller may park the caller. */
+  void submitToPoller() throws IOException {
+    SelectorPoller current = poller.get();
+    (current != null ? current : attach(SelectorPoller.current())).submit(this);
+  }
+
+  /** Attaches to {@code offered}, unless another poller came first. Returns the attached one. */
+  final SelectorPoller attach(SelectorPoller offered) {
     SelectorPoller earlier = poller.compareAndExchange(null, offered);
     return earlier == null ? offered : earlier;
   }
 
-  /** Returns whether the caller's own scheduler is watching for input, so that asking is free. */
-  public boolean isInputWatched() {
+  /** Returns whether input is armed, and in the poller of the caller's own scheduler. */
+  public final boolean isInputWatched() {
     SelectorPoller current = poller.get();
-    return current != null && input.isArmed() && current.servesCaller();
+    return current != null && input.armed && current.servesCaller();
+  }
+
+  /** Returns the selection operations of the directions that are armed. */
+  final int armedOps() {
+    return (input.armed ? INPUT_OPS : 0) | (output.armed ? OUTPUT_OPS : 0);
   }
 
   /**
-   * Wakes all waiters and closes the channel. The OS's descriptor goes at the next poll.
+   * Called by the polling thread. Makes {@code selector} watch the directions that are armed.
    *
-   * @return false if somebody else already has
+   * @return 1 if it has begun to watch this channel, -1 if it has stopped, and otherwise 0
    */
-  public boolean close() throws IOException {
-    if (!closeSides()) {
-      return false;
-    }
+  final int update(Selector selector) {
+    SelectionKey current = key != null && selector.equals(key.selector()) ? key : null;
+    int before = current == null ? 0 : watchedOps;
+    int wanted = armedOps();
+    boolean releasing = isClosed();
+    int ops = !releasing && channel.isOpen() ? wanted & channel.validOps() : 0;
     try {
-      closeChannel();
-    } finally {
-      release();
+      if (current == null && ops != 0) {
+        key = channel.register(selector, ops, this);
+      } else if (current != null && releasing) {
+        current.cancel();
+      } else if (current != null && current.isValid()) {
+        current.interestOps(ops);
+      }
+      watchedOps = ops;
+    } catch (ClosedChannelException | CancelledKeyException closedMeanwhile) {
+      watchedOps = 0;
     }
-    return true;
+    return Integer.signum(watchedOps) - Integer.signum(before);
   }
 
   /**
-   * As {@link #close}, but returns with the address free. The poller lets go first, so that the
-   * caller ends the channel and the polling thread does not. For a datagram channel that takes the
-   * monitor of the JDK's cleaner, where a goroutine that needs the poller's P may be first in line.
+   * Called by the polling thread for a ready channel. Returns true if it disarmed a direction; the
+   * caller must then {@link #update}.
    */
-  public boolean closeAndWait() throws IOException {
-    if (!closeSides()) {
+  final boolean report(int readyOps, boolean blocking) {
+    boolean disarmed = (readyOps & INPUT_OPS) != 0 && input.report(blocking);
+    return ((readyOps & OUTPUT_OPS) != 0 && output.report(blocking)) || disarmed;
+  }
+
+  /** Makes the waiters try again, and arm again if they still have to wait. */
+  final void disarm() {
+    input.disarm();
+    output.disarm();
+  }
+
+  /** Detaches from a poller whose Selector has closed. Any thread may call it. */
+  final void detach(SelectorPoller closed) {
+    if (poller.compareAndSet(closed, null)) {
+      disarm();
+      markReleased();
+    }
+  }
+
+  /** Wakes all waiters and closes the channel. The next poll frees the OS's descriptor. */
+  public final void close() throws IOException {
+    if (closeDirections()) {
+      try {
+        closeChannel();
+      } finally {
+        requestRelease();
+      }
+    }
+  }
+
+  /**
+   * As {@link #close}, but returns with the address free. It has the poller deregister the channel
+   * before closing it, so that the polling thread never frees the OS's descriptor. For a datagram
+   * channel that takes the monitor of the JDK's cleaner, and could deadlock: the monitor's next
+   * owner may be a goroutine that needs the polling thread's P.
+   *
+   * @return false if somebody else has already closed it
+   */
+  public final boolean closeAndWait() throws IOException {
+    if (!closeDirections()) {
       return false;
     }
     try {
-      release().awaitUninterruptibly(WaitReason.IO_WAIT);
+      requestRelease().awaitUninterruptibly(WaitReason.IO_WAIT);
     } finally {
       closeChannel();
     }
     return true;
   }
 
-  private boolean closeSides() {
+  private boolean closeDirections() {
     Headroom.ensure();
     if (!closing.compareAndSet(false, true)) {
       return false;
     }
-    input.close();
-    output.close();
+    input.direction.close();
+    output.direction.close();
     return true;
   }
 
@@ -134,7 +259,7 @@ public final class Descriptor {
     }
   }
 
-  private Gate release() {
+  private Gate requestRelease() {
     Gate gate = new Gate();
     released = gate;
     SelectorPoller current = poller.get();
@@ -146,62 +271,16 @@ public final class Descriptor {
     return gate;
   }
 
-  /** Returns whether the next select will release the channel. */
-  boolean isClosed() {
+  /** Returns whether a close has asked the poller to deregister the channel. */
+  final boolean isClosed() {
     return released != null;
   }
 
-  /** The polling thread, when no Selector holds the channel any more. */
-  void markReleased() {
+  /** Called once no Selector holds the channel any more. */
+  final void markReleased() {
     Gate gate = released;
     if (gate != null) {
       gate.open();
-    }
-  }
-
-  /**
-   * The polling thread. Makes {@code selector} watch what is armed.
-   *
-   * @return 1 if it has begun to watch this channel, -1 if it has stopped, and otherwise 0
-   */
-  int update(Selector selector) {
-    SelectionKey current = key != null && selector.equals(key.selector()) ? key : null;
-    int before = current == null ? 0 : watchedOps;
-    int wanted = (input.isArmed() ? INPUT_OPS : 0) | (output.isArmed() ? OUTPUT_OPS : 0);
-    boolean leaving = isClosed();
-    int ops = !leaving && channel.isOpen() ? wanted & channel.validOps() : 0;
-    try {
-      if (current == null && ops != 0) {
-        key = channel.register(selector, ops, this);
-      } else if (current != null && leaving) {
-        current.cancel();
-      } else if (current != null && current.isValid()) {
-        current.interestOps(ops);
-      }
-      watchedOps = ops;
-    } catch (ClosedChannelException | CancelledKeyException closedMeanwhile) {
-      watchedOps = 0;
-    }
-    return Integer.signum(watchedOps) - Integer.signum(before);
-  }
-
-  /** The polling thread. Returns whether it disarmed something, and so must {@link #update}. */
-  boolean report(int readyOps, boolean blocking) {
-    boolean disarmed = (readyOps & INPUT_OPS) != 0 && input.report(blocking);
-    return ((readyOps & OUTPUT_OPS) != 0 && output.report(blocking)) || disarmed;
-  }
-
-  /** Makes the waiters try again, and arm again if they must. */
-  void disarm() {
-    input.disarm();
-    output.disarm();
-  }
-
-  /** Any thread. Leaves a poller whose Selector has closed. */
-  void leave(SelectorPoller closed) {
-    if (poller.compareAndSet(closed, null)) {
-      disarm();
-      markReleased();
     }
   }
 }

@@ -18,15 +18,20 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The reading or the writing side of a connection: whose turn it is, its deadline, and the place
- * where that one caller waits. It is half of Go's pollDesc.
+ * The reading or the writing side of a socket or pipe: a lock that admits one call at a time, a
+ * deadline, and the place where that call waits. It is half of Go's pollDesc. A call goes:
+ *
+ * <pre>begin(); while (an attempt would block) await(); end();</pre>
  *
  * <p>The waiter publishes itself and then reads {@code ready}, {@code deadline} and {@code closed}.
- * Whoever changes one of those then reads the waiter, and unparks it. All are volatile, so one side
- * sees the other. A deadline needs no timer of its own: the waiter parks until it.
+ * Whoever changes one of those then reads the waiter, and unparks it. All are volatile, so at least
+ * one of the two sees the other's write. A deadline needs no timer: the waiter parks until it.
+ *
+ * <p>A {@code callDeadline} is a {@link Clock} time that limits one call alone, as a dial's timeout
+ * does. Only race tests extend this class, to replace {@link #park} and {@link #unpark}.
  */
 public class Direction {
-  private final Mutex turn = new Mutex();
+  private final Mutex callLock = new Mutex();
   private final String operation;
   private final WaitReason reason;
 
@@ -35,35 +40,31 @@ public class Direction {
   private volatile long deadline = NEVER;
   private volatile boolean closed;
 
-  /** Creates a side whose errors speak of {@code operation}. */
+  /** Creates a side whose error messages name {@code operation}. */
   public Direction(String operation, WaitReason reason) {
     this.operation = operation;
     this.reason = reason;
   }
 
-  /**
-   * Starts a call, after those ahead of it. Unless this throws, {@link #end} must follow.
-   *
-   * @param limit a {@link Clock} deadline for this call alone
-   */
-  public final void begin(long limit) throws IOException {
-    if (!turn.tryLock()) {
-      awaitTurn(limit);
+  /** Starts a call, once earlier calls have ended. Unless this throws, {@link #end} must follow. */
+  public final void begin(long callDeadline) throws IOException {
+    if (!callLock.tryLock()) {
+      awaitCallLock(callDeadline);
     }
     try {
-      check(limit);
+      check(callDeadline);
     } catch (IOException | VirtualMachineError e) {
-      turn.unlock();
+      callLock.unlock();
       throw e;
     }
   }
 
-  /** A close or the common deadline ends the call ahead, and so reaches each caller in turn. */
-  private void awaitTurn(long limit) throws IOException {
+  /** Need not watch for a close or the deadline: those end the call that holds the lock. */
+  private void awaitCallLock(long callDeadline) throws IOException {
     try {
-      if (limit == NEVER) {
-        turn.lockInterruptibly();
-      } else if (!turn.tryLock(limit - Clock.now(), TimeUnit.NANOSECONDS)) {
+      if (callDeadline == NEVER) {
+        callLock.lockInterruptibly();
+      } else if (!callLock.tryLock(callDeadline - Clock.now(), TimeUnit.NANOSECONDS)) {
         throw timedOut();
       }
     } catch (InterruptedException e) {
@@ -72,20 +73,47 @@ public class Direction {
     }
   }
 
-  /** Ends the call that {@link #begin} started. */
-  public final void end() {
-    turn.unlock();
+  /** Waits for a {@link #signal} and consumes it, or throws as {@link #check} does. */
+  public final void await(long callDeadline) throws IOException {
+    pause(callDeadline);
+    check(callDeadline);
+    ready = false;
   }
 
-  /** Throws if the call must not go on. A close outranks an interrupt, and that a deadline. */
-  public final void check(long limit) throws IOException {
+  /** Waits for a {@link #signal}, or until {@link #check} would throw. */
+  public final void pause(long callDeadline) {
+    Headroom.ensure();
+    waiter = Thread.currentThread();
+    try {
+      while (!ready && !closed) {
+        long until = Math.min(deadline, callDeadline);
+        if (hasPassed(until) || Thread.currentThread().isInterrupted()) {
+          return;
+        }
+        park(until);
+      }
+    } finally {
+      waiter = null;
+    }
+  }
+
+  /** Ends a call. Drops any signal, which would only cost the next call a needless attempt. */
+  public final void end() {
+    if (ready) {
+      ready = false;
+    }
+    callLock.unlock();
+  }
+
+  /** Throws if this side is closed, the caller interrupted or a deadline past, in that order. */
+  public final void check(long callDeadline) throws IOException {
     if (closed) {
       throw new ClosedChannelException();
     }
     if (Thread.currentThread().isInterrupted()) {
       throw interrupted();
     }
-    if (hasPassed(Math.min(deadline, limit))) {
+    if (hasPassed(Math.min(deadline, callDeadline))) {
       throw timedOut();
     }
   }
@@ -102,69 +130,19 @@ public class Direction {
     return new SocketTimeoutException(operation + " timed out");
   }
 
-  /** Follows an attempt that would have blocked: returns when another is worth making. */
-  public final void await(long limit) throws IOException {
-    pause(limit);
-    check(limit);
-  }
-
-  /** Waits for {@link #signal}, or until {@link #check} would throw. */
-  public final void pause(long limit) throws IOException {
-    Headroom.ensure();
-    waiter = Thread.currentThread();
-    try {
-      while (!ready && !closed) {
-        long until = Math.min(deadline, limit);
-        if (hasPassed(until) || Thread.currentThread().isInterrupted()) {
-          return;
-        }
-        if (!requestSignal()) {
-          park(until);
-        }
-      }
-    } finally {
-      waiter = null;
-    }
-  }
-
-  /**
-   * Sees to it that {@link #signal} will be called when there is something to do. True obliges the
-   * caller to look again before it parks: opening a poller may wait, and so use up an unpark.
-   */
-  boolean requestSignal() throws IOException {
-    return false;
-  }
-
-  void park(long until) {
-    Park.park(reason, until);
-  }
-
-  void unpark(Thread thread) {
-    LockSupport.unpark(thread);
-  }
-
-  private void wake() {
-    Thread thread = waiter;
-    if (thread != null) {
-      unpark(thread);
-    }
-  }
-
-  /** Says that an attempt may now succeed. It is remembered until {@link #clearSignal}. */
+  /** Says that an attempt may now succeed: ends the present {@link #await}, or else the next. */
   public final void signal() {
     ready = true;
     wake();
   }
 
-  final boolean isSignalled() {
-    return ready;
-  }
-
-  /** For the caller whose turn it is. */
-  public final void clearSignal() {
+  /** Signals and returns true, unless the last signal has not been consumed yet. */
+  final boolean trySignal() {
     if (ready) {
-      ready = false;
+      return false;
     }
+    signal();
+    return true;
   }
 
   /** Sets the deadline of present and future calls, or clears it. */
@@ -188,5 +166,20 @@ public class Direction {
   /** Returns whether {@link #close} has been called. */
   public final boolean isClosed() {
     return closed;
+  }
+
+  private void wake() {
+    Thread thread = waiter;
+    if (thread != null) {
+      unpark(thread);
+    }
+  }
+
+  void park(long until) {
+    Park.park(reason, until);
+  }
+
+  void unpark(Thread thread) {
+    LockSupport.unpark(thread);
   }
 }

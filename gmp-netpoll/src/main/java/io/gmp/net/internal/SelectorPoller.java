@@ -23,7 +23,8 @@ import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
  * else {@linkplain #submit submits} the descriptor whose needs have changed.
  *
  * <p>A submitter queues and then reads {@code blocking} and {@code closed}. The polling thread sets
- * either flag and then drains the queue. So a request is never left behind a select, or a close.
+ * either flag and then drains the queue. So no request goes unseen during a blocking select, or
+ * after a close.
  */
 final class SelectorPoller implements Poller, Consumer<SelectionKey> {
   private static final int QUEUE_CHUNK = 256;
@@ -33,15 +34,16 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
   private final Queue<Descriptor> requests = new MpscUnboundedAtomicArrayQueue<>(QUEUE_CHUNK);
 
   /**
-   * Requests, plus channels being watched. Counting waiters would cost each wait a shared write.
+   * The number of queued requests plus watched channels. Waiters are not counted, because that
+   * would cost each wait a write to shared memory.
    */
-  private final AtomicInteger duties = new AtomicInteger();
+  private final AtomicInteger pending = new AtomicInteger();
 
-  /** For the polling thread alone: closed channels, which the coming select releases. */
+  /** Closed channels, which the next select deregisters. Only the polling thread uses it. */
   private final Queue<Descriptor> releasing = new ArrayDeque<>();
 
-  /** For the polling thread alone: a poll failed, and the Selector may have dropped an update. */
-  private boolean inDoubt;
+  /** If set, the Selector may have dropped an update. Only the polling thread uses it. */
+  private boolean lastPollFailed;
 
   private volatile boolean blocking;
   private volatile boolean closed;
@@ -60,12 +62,13 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
     return owner.servesCaller();
   }
 
+  /** Has the polling thread call {@link Descriptor#update}. Any thread may call it. */
   void submit(Descriptor descriptor) {
-    duties.incrementAndGet();
+    pending.incrementAndGet();
     requests.add(descriptor);
     VarHandle.fullFence(); // An add that grows the queue publishes with release stores only.
     if (closed) {
-      descriptor.leave(this);
+      descriptor.detach(this);
     } else if (blocking) {
       wakeup();
     }
@@ -74,7 +77,7 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
 
   @Override
   public boolean hasWaiters() {
-    return duties.get() != 0;
+    return pending.get() != 0;
   }
 
   @Override
@@ -83,22 +86,22 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
       blocking = true;
     }
     try {
-      if (inDoubt) {
-        startAfresh();
+      if (lastPollFailed) {
+        disarmAll();
       }
       serveRequests();
-      if (timeoutMillis == 0 || inDoubt || !releasing.isEmpty()) {
+      if (timeoutMillis == 0 || lastPollFailed || !releasing.isEmpty()) {
         selector.selectNow(this);
       } else {
         selector.select(this, timeoutMillis == FOREVER ? 0 : timeoutMillis);
       }
       while (!releasing.isEmpty()) {
         releasing.remove().markReleased();
-        duties.decrementAndGet();
+        pending.decrementAndGet();
       }
-      inDoubt = false;
+      lastPollFailed = false;
     } catch (IOException | OutOfMemoryError e) {
-      inDoubt = true;
+      lastPollFailed = true;
     } finally {
       if (timeoutMillis != 0) {
         blocking = false;
@@ -106,30 +109,30 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
     }
   }
 
-  /** A request leaves the queue last, so running out of memory does not lose it. */
+  /** Removes a request only after serving it, so that running out of memory does not lose it. */
   private void serveRequests() {
     for (Descriptor next = requests.peek(); next != null; next = requests.peek()) {
       boolean release = next.isClosed();
-      duties.addAndGet(next.update(selector));
+      pending.addAndGet(next.update(selector));
       if (release) {
         releasing.add(next);
       } else {
-        duties.decrementAndGet();
+        pending.decrementAndGet();
       }
       requests.remove();
     }
   }
 
-  /** Makes every waiter try again, and ask again. */
-  private void startAfresh() {
+  /** Makes every waiter try again and arm again, which repeats any update that was dropped. */
+  private void disarmAll() {
     for (SelectionKey key : selector.keys()) {
       Descriptor descriptor = descriptorOf(key);
       descriptor.disarm();
-      duties.addAndGet(descriptor.update(selector));
+      pending.addAndGet(descriptor.update(selector));
     }
   }
 
-  /** The Selector's call for each ready channel. */
+  /** Called by the Selector for each ready channel. */
   @Override
   public void accept(SelectionKey key) {
     Descriptor descriptor = descriptorOf(key);
@@ -140,7 +143,7 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
       return;
     }
     if (descriptor.report(readyOps, blocking)) {
-      duties.addAndGet(descriptor.update(selector));
+      pending.addAndGet(descriptor.update(selector));
     }
   }
 
@@ -160,9 +163,9 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
 
   @Override
   public void close() {
-    List<Descriptor> members = new ArrayList<>(releasing);
+    List<Descriptor> attached = new ArrayList<>(releasing);
     for (SelectionKey key : selector.keys()) {
-      members.add(descriptorOf(key));
+      attached.add(descriptorOf(key));
     }
     try {
       selector.close();
@@ -171,10 +174,10 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
     }
     closed = true;
     for (Descriptor next = requests.poll(); next != null; next = requests.poll()) {
-      members.add(next);
+      attached.add(next);
     }
-    for (Descriptor member : members) {
-      member.leave(this);
+    for (Descriptor descriptor : attached) {
+      descriptor.detach(this);
     }
   }
 }

@@ -6,7 +6,7 @@ import io.gmp.internal.sched.PollerProvider;
 import java.io.IOException;
 import java.nio.channels.Selector;
 
-/** What the engine's {@link java.util.ServiceLoader} finds. */
+/** Opens a scheduler's poller. The engine finds it through {@link java.util.ServiceLoader}. */
 public final class SelectorPollers implements PollerProvider {
   /** For the service loader. */
   public SelectorPollers() {}

@@ -7,18 +7,18 @@ import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
-class InterestTest {
+class DescriptorTest {
   /** The first wait of all may start the default scheduler, and park for that. */
   @Test
   void aCloseIsNotLostWhileThePollerOpens() {
-    var side =
-        new Interest("read") {
+    var descriptor =
+        new Descriptor(null, "read", "write") {
           @Override
-          void tellPoller() {
-            close();
-            LockSupport.park();
+          void submitToPoller() {
+            input().close();
+            LockSupport.parkNanos(1); // Uses up the unpark, if the close made one.
           }
         };
-    assertThrows(ClosedChannelException.class, () -> side.await(NEVER));
+    assertThrows(ClosedChannelException.class, () -> descriptor.awaitInput(NEVER));
   }
 }
