@@ -24,6 +24,7 @@
     <module>gmp-core</module>
     <module>gmp-netpoll</module>
     <module>docs/examples</module>
+    <module>docs/examples/integration</module>
     <module>docs/examples/weaving</module>
     <module>gmp-jmh</module>
     <module>gmp-jcstress</module>
@@ -37,6 +38,11 @@
     <jar-plugin.version>3.1.1</jar-plugin.version>
     <!-- Nor can the Javadoc plugin. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
+
+    <!-- Libraries that the tests of several modules use. -->
+    <jackson.version>2.22.3</jackson.version>
+    <jetty.version>12.1.15</jetty.version>
+    <logback.version>1.6.6</logback.version>
 
     <xlint>all</xlint>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>

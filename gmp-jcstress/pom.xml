@@ -12,7 +12,7 @@
 
   <artifactId>gmp-jcstress</artifactId>
   <name>gmp-jcstress</name>
-  <description>jcstress and Lincheck tests of the lock-free protocols, and their broken twins. Not published.</description>
+  <description>jcstress and Lincheck tests of the lock-free protocols, their broken twins, and the chaos test. Not published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -32,6 +32,13 @@
     <dependency>
       <groupId>io.gmp</groupId>
       <artifactId>gmp-netpoll</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.gmp</groupId>
+      <artifactId>gmp-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jcstress</groupId>
@@ -57,6 +64,15 @@
               <version>${jcstress.version}</version>
             </path>
           </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- These tests run for longer than gmp-core's watchdog allows, and have limits of their own. -->
+            <junit.jupiter.extensions.autodetection.enabled>false</junit.jupiter.extensions.autodetection.enabled>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>

@@ -33,7 +33,7 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
-      <version>1.6.6</version>
+      <version>${logback.version}</version>
     </dependency>
     <dependency>
       <groupId>io.opentelemetry</groupId>

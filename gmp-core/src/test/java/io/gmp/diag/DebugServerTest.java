@@ -38,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The routes and the guards. The page itself is tested in a browser, in gmp-jmh. */
+/** The routes and the guards. DebugPageTest tests the page itself, in a browser. */
 class DebugServerTest {
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();

@@ -67,7 +67,7 @@ class JavaBlocksTest {
 
   static List<Path> testSources() throws IOException {
     var files = new ArrayList<Path>();
-    for (Path pom : find(ROOT, 3, "pom.xml")) {
+    for (Path pom : find(ROOT, 4, "pom.xml")) {
       Path tests = pom.resolveSibling("src/test/java");
       if (Files.isDirectory(tests)) {
         files.addAll(find(tests, Integer.MAX_VALUE, ".java"));

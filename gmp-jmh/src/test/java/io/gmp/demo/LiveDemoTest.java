@@ -1,9 +1,8 @@
-package io.gmp.apps;
+package io.gmp.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.gmp.demo.Demo;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.net.URI;
