@@ -1,12 +1,10 @@
 package io.gmp.stress;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.gmp.stress.Fork.Verdict;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +12,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -39,7 +36,7 @@ class BrokenTwinsTest {
 
   private static void run(Twin twin, Path classes) throws Exception {
     twin.checkTestExists();
-    compile(twin, classes);
+    twin.compileTo(classes);
     Fork fork;
     if (twin.jcstressTests().isEmpty()) {
       fork = Fork.run(List.of(classes), LIMIT, LincheckMain.class, List.of(twin.test()));
@@ -52,14 +49,5 @@ class BrokenTwinsTest {
         Verdict.VIOLATION, fork.verdict(), twin.name() + " was not caught:\n" + fork.output());
     System.out.println("Caught " + twin.name());
     fork.output().lines().limit(REPORTED_LINES).forEach(line -> System.out.println("  " + line));
-  }
-
-  private static void compile(Twin twin, Path classes) throws IOException {
-    Path file = classes.resolve(twin.source().getFileName());
-    Files.writeString(file, twin.mutatedSource());
-    String[] args = {"-g", "-proc:none", "-cp", Fork.CLASS_PATH, "-d", "" + classes, "" + file};
-    var errors = new ByteArrayOutputStream();
-    int status = ToolProvider.getSystemJavaCompiler().run(null, errors, errors, args);
-    assertEquals(0, status, twin.name() + " does not compile:\n" + errors.toString(UTF_8));
   }
 }

@@ -8,12 +8,16 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.tools.JavaCompiler;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.ToolProvider;
 import org.openjdk.jcstress.infra.runners.TestList;
 
 /**
@@ -25,6 +29,11 @@ record Twin(String name, String text) {
   private static final Path TESTS = Path.of("src/test/java");
   private static final Pattern EDIT =
       Pattern.compile("(?ms)^--- replace$(.*?)^--- with$(.*?)(?=^--- replace$|\\z)");
+  private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
+
+  /** Shared, so that the class path's jars are opened once for all twins. */
+  private static final StandardJavaFileManager FILES =
+      JAVAC.getStandardFileManager(null, null, null);
 
   static List<Twin> matching(String pattern) throws IOException {
     try (Stream<Path> files = Files.walk(Path.of("src/test/twins"))) {
@@ -59,6 +68,17 @@ record Twin(String name, String text) {
     }
     assertNotEquals(original, mutated, name + " changes nothing");
     return mutated;
+  }
+
+  /** Compiles the mutated source against the real classes. */
+  void compileTo(Path classes) throws IOException {
+    Path file = classes.resolve(source().getFileName());
+    Files.writeString(file, mutatedSource());
+    var options = List.of("-g", "-proc:none", "-cp", Fork.CLASS_PATH, "-d", classes.toString());
+    var errors = new StringWriter();
+    boolean compiled =
+        JAVAC.getTask(errors, FILES, null, options, null, FILES.getJavaFileObjects(file)).call();
+    assertTrue(compiled, name + " does not compile:\n" + errors);
   }
 
   /** The test's full name: a class, a nested class, or {@code class#method}. */
