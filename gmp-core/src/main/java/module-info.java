@@ -25,10 +25,12 @@ module io.gmp {
       io.gmp.net;
   exports io.gmp.internal.jdk to
       io.gmp.net;
-  exports io.gmp.internal.sched to
+  exports io.gmp.internal.poll to
       io.gmp.net;
   exports io.gmp.internal.timer to
       io.gmp.net;
+  exports io.gmp.internal.wait to
+      io.gmp.net;
 
-  uses io.gmp.internal.sched.PollerProvider;
+  uses io.gmp.internal.poll.PollerProvider;
 }

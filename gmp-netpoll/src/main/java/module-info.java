@@ -9,6 +9,6 @@ module io.gmp.net {
 
   exports io.gmp.net;
 
-  provides io.gmp.internal.sched.PollerProvider with
+  provides io.gmp.internal.poll.PollerProvider with
       io.gmp.net.internal.SelectorPollers;
 }

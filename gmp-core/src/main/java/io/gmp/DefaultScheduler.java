@@ -1,5 +1,7 @@
 package io.gmp;
 
+import io.gmp.internal.inspect.format.DebugOptions;
+import io.gmp.internal.sched.Engine;
 import org.jspecify.annotations.Nullable;
 
 /** The scheduler of callers that are not goroutines. It starts on first use and never closes. */
@@ -25,8 +27,17 @@ final class DefaultScheduler {
     }
     Scheduler scheduler = builder.start(true);
     instance = scheduler;
-    Settings.applyDebug(scheduler.engine);
+    applyDebug(scheduler.engine);
     return scheduler;
+  }
+
+  /** Starts what {@code gmp.debug} and {@code GODEBUG} ask for. Loads nothing if neither is set. */
+  private static void applyDebug(Engine engine) {
+    String property = System.getProperty("gmp.debug");
+    String variable = System.getenv("GODEBUG");
+    if (property != null || variable != null) {
+      DebugOptions.apply(engine, property, variable);
+    }
   }
 
   static boolean is(Scheduler scheduler) {

@@ -2,13 +2,14 @@ package io.gmp;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.diag.DeadlockWatch;
+import io.gmp.internal.inspect.format.DeadlockWatch;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
-import io.gmp.internal.sched.Park;
-import io.gmp.internal.sched.Preemption;
-import io.gmp.internal.sched.Syscall;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Handoff;
+import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.ThreadLock;
+import io.gmp.internal.wait.Park;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +90,7 @@ public final class Go {
    */
   public static void main(Body body) {
     requireNonNull(body, "body");
-    if (Engine.currentGoroutine() != null) {
+    if (G.current() != null) {
       throw new IllegalStateException("Go.main() called from a goroutine");
     }
     Scheduler scheduler = scheduler();
@@ -99,7 +100,7 @@ public final class Go {
       scheduler.start(new GoroutineHandle.Main(scheduler.prepare(body), end));
       DeadlockWatch.await(scheduler.engine, end.gate);
       if (end.exited) {
-        DeadlockWatch.await(scheduler.engine, scheduler.engine.shutdown().noGoroutines());
+        DeadlockWatch.await(scheduler.engine, scheduler.shutdown().noGoroutines());
       }
     } finally {
       Panics.PROGRAMS.decrementAndGet();
@@ -127,7 +128,7 @@ public final class Go {
    * flag. Call it now and then in a long loop that makes no other gmp call.
    */
   public static void checkpoint() {
-    Preemption.poll();
+    SafePoint.poll();
   }
 
   /**
@@ -145,12 +146,12 @@ public final class Go {
   public static <T extends @Nullable Object, X extends Exception> T blocking(Call<T, X> call)
       throws X, InterruptedException {
     requireNonNull(call, "call");
-    boolean entered = Syscall.enter();
+    boolean entered = Handoff.enterSyscall();
     try {
       return call.call();
     } finally {
       if (entered) {
-        Syscall.exit();
+        Handoff.exitSyscall();
       }
     }
   }
@@ -162,7 +163,7 @@ public final class Go {
    * @throws IllegalStateException if the caller is not a goroutine
    */
   public static void exit() {
-    if (Engine.currentGoroutine() == null) {
+    if (G.current() == null) {
       throw new IllegalStateException("Go.exit() called outside a goroutine");
     }
     throw new GoExit();

@@ -3,13 +3,14 @@ package io.gmp;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.executor.LiveTasks;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Gate;
-import io.gmp.internal.sched.Preemption;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.sched.SafePoint;
+import io.gmp.internal.wait.Gate;
+import io.gmp.internal.wait.Join;
+import io.gmp.internal.wait.WaitReason;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -27,26 +28,26 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * {@link Scheduler#newExecutor}. Each task is one object: the goroutine, its future, and its entry
- * in the {@link Roster}.
+ * in the {@link LiveTasks}.
  */
 final class GoExecutor implements ExecutorService {
   private final Scheduler scheduler;
-  private final Roster roster;
+  private final LiveTasks live;
 
   GoExecutor(Scheduler scheduler) {
     this.scheduler = scheduler;
-    roster = new Roster(scheduler.maxProcs());
+    live = new LiveTasks(scheduler.maxProcs());
   }
 
-  private <M extends G & Roster.Member> M start(M member) {
+  private <M extends G & LiveTasks.Member> M start(M member) {
     Headroom.ensure();
-    if (!roster.add(member)) {
+    if (!live.add(member)) {
       throw new RejectedExecutionException(this + " is shut down");
     }
     try {
       return scheduler.start(member);
     } catch (RejectedExecutionException | VirtualMachineError notSpawned) {
-      roster.withdraw(member);
+      live.withdraw(member);
       throw notSpawned;
     }
   }
@@ -92,7 +93,7 @@ final class GoExecutor implements ExecutorService {
         started.add(start(new Submission<T>(task)));
       }
       for (Submission<T> submission : started) {
-        if (!submission.awaitSettled(deadline)) {
+        if (!Join.await(submission, deadline)) {
           break;
         }
       }
@@ -139,43 +140,42 @@ final class GoExecutor implements ExecutorService {
   }
 
   private static void cancelUnfinished(List<? extends Future<?>> futures) {
-    futures.reversed().forEach(future -> future.cancel(true)); // Lest the later ones start.
+    futures.reversed().forEach(future -> future.cancel(true)); // Newest first, so that none starts.
   }
 
   @Override
   public void shutdown() {
-    roster.close();
+    live.close();
   }
 
   @Override
   public List<Runnable> shutdownNow() {
-    roster.close();
-    roster.snapshot().forEach(G::cancel);
+    live.close();
+    live.snapshot().forEach(G::cancel);
     return new ArrayList<>();
   }
 
   @Override
   public boolean isShutdown() {
-    Preemption.poll();
-    return roster.isClosed();
+    SafePoint.poll();
+    return live.isClosed();
   }
 
   @Override
   public boolean isTerminated() {
-    Preemption.poll();
-    return roster.hasEnded();
+    SafePoint.poll();
+    return live.hasEnded();
   }
 
   @Override
   public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-    Preemption.poll();
-    return roster.awaitEnd(Clock.after(unit.toNanos(timeout)));
+    SafePoint.poll();
+    return live.awaitEnd(Clock.after(unit.toNanos(timeout)));
   }
 
   @Override
   public void close() {
-    if (Engine.currentGoroutine() instanceof Roster.Member caller
-        && roster.snapshot().contains((G) caller)) {
+    if (G.current() instanceof LiveTasks.Member caller && live.snapshot().contains((G) caller)) {
       throw new IllegalStateException(
           this + " cannot be closed by its own task: it would wait for the caller");
     }
@@ -188,8 +188,8 @@ final class GoExecutor implements ExecutorService {
   }
 
   /** A task of {@link #execute}, whose failure is a panic. */
-  private final class Command extends GoroutineHandle implements Roster.Member {
-    private @Nullable G[] page = Roster.NO_PAGE;
+  private final class Command extends GoroutineHandle implements LiveTasks.Member {
+    private @Nullable G[] page = LiveTasks.NO_PAGE;
     private int index;
 
     Command(Runnable body) {
@@ -197,14 +197,14 @@ final class GoExecutor implements ExecutorService {
     }
 
     @Override
-    public void seat(@Nullable G[] page, int index) {
+    public void setSlot(@Nullable G[] page, int index) {
       this.page = page;
       this.index = index;
     }
 
     @Override
     public void leave() {
-      roster.leave(page, index);
+      live.leave(page, index);
     }
 
     @Override
@@ -215,8 +215,8 @@ final class GoExecutor implements ExecutorService {
 
   /** A task with a future. */
   private class Submission<T extends @Nullable Object> extends TaskHandle<T>
-      implements Roster.Member {
-    private @Nullable G[] page = Roster.NO_PAGE;
+      implements LiveTasks.Member {
+    private @Nullable G[] page = LiveTasks.NO_PAGE;
     private int index;
 
     Submission(Callable<T> task) {
@@ -224,14 +224,14 @@ final class GoExecutor implements ExecutorService {
     }
 
     @Override
-    public final void seat(@Nullable G[] page, int index) {
+    public final void setSlot(@Nullable G[] page, int index) {
       this.page = page;
       this.index = index;
     }
 
     @Override
     public final void leave() {
-      roster.leave(page, index);
+      live.leave(page, index);
     }
 
     @Override

@@ -2,11 +2,12 @@ package io.gmp;
 
 import static io.gmp.internal.timer.Timer.NEVER;
 
+import io.gmp.internal.jdk.Log;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Gate;
-import io.gmp.internal.sched.Log;
 import io.gmp.internal.sched.Simulator;
+import io.gmp.internal.wait.Gate;
+import io.gmp.internal.wait.Join;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +54,7 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
   }
 
   @Override
-  protected final @Nullable Object body() {
+  public final @Nullable Object body() {
     return body;
   }
 
@@ -77,12 +78,12 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   @Override
   public final void join() throws InterruptedException {
-    awaitSettled(NEVER);
+    Join.await(this, NEVER);
   }
 
   @Override
   public final boolean join(Duration timeout) throws InterruptedException {
-    return awaitSettled(Clock.after(timeout));
+    return Join.await(this, Clock.after(timeout));
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.gmp;
 
-import io.gmp.internal.sched.Log;
+import io.gmp.internal.jdk.Log;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -2,8 +2,8 @@ package io.gmp;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.sched.Engine;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.parallel.Forks;
+import io.gmp.internal.parallel.Loop;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -47,16 +47,7 @@ public final class Parallel {
   public static void invoke(Body first, Body second) throws InterruptedException {
     requireNonNull(first, "first");
     requireNonNull(second, "second");
-    begin();
-    if (Engine.goroutineLocal() instanceof Forks forks) {
-      forks.invoke(first, second);
-    } else {
-      invokeOutermost(first, second);
-    }
-  }
-
-  private static void invokeOutermost(Body first, Body second) throws InterruptedException {
-    onGoroutine(() -> Forks.invokeOutermost(first, second));
+    Forks.invoke(first, second);
   }
 
   /**
@@ -69,10 +60,7 @@ public final class Parallel {
    */
   public static void forEach(int from, int to, IntBody body) throws InterruptedException {
     requireNonNull(body, "body");
-    begin();
-    if (from < to) {
-      onGoroutine(() -> new Loop(body).runLazily(from, to));
-    }
+    Loop.run(from, to, body);
   }
 
   /**
@@ -112,30 +100,8 @@ public final class Parallel {
       throw new IllegalArgumentException("workers must be at least 1: " + workers);
     }
     Mapping<T, R> mapping = new Mapping<>(input, function);
-    begin();
-    new Loop(mapping).runOn(Math.min(workers, mapping.size()), 0, mapping.size());
+    Loop.runOnWorkers(workers, mapping.size(), mapping);
     return mapping.results();
-  }
-
-  private static void begin() throws InterruptedException {
-    Preemption.poll();
-    if (Thread.interrupted()) {
-      throw new InterruptedException();
-    }
-  }
-
-  private static void onGoroutine(Work work) throws InterruptedException {
-    if (Engine.currentGoroutine() != null) {
-      work.execute();
-    } else {
-      Scheduler scheduler = Go.scheduler();
-      scheduler.start(new Piece(scheduler.propagate(work))).join();
-    }
-  }
-
-  private interface Work extends Body {
-    @Override
-    void execute() throws InterruptedException;
   }
 
   private static final class Mapping<T extends @Nullable Object, R extends @Nullable Object>

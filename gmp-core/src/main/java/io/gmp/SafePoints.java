@@ -1,6 +1,6 @@
 package io.gmp;
 
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.monitor.WovenSite;
 import java.lang.invoke.CallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -24,7 +24,7 @@ import java.lang.invoke.MethodType;
 public final class SafePoints {
   /** Apart, so that a link which overflows the stack leaves no failed initialiser behind. */
   private static final class ForOldClasses {
-    static final MethodHandle POLL = Preemption.safePoint().dynamicInvoker();
+    static final MethodHandle POLL = WovenSite.get().dynamicInvoker();
   }
 
   private SafePoints() {}
@@ -40,7 +40,7 @@ public final class SafePoints {
    *     release
    */
   public static CallSite bootstrap(MethodHandles.Lookup caller, String name, MethodType type) {
-    CallSite site = Preemption.safePoint();
+    CallSite site = WovenSite.get();
     if (!name.equals("poll") || !type.equals(site.type())) {
       throw new IllegalArgumentException(
           "this release of gmp has no safe point " + name + type + ", which " + caller + " needs");

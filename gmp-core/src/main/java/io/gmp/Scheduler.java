@@ -2,11 +2,15 @@ package io.gmp;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.Settings;
+import io.gmp.internal.inspect.FlightEvents;
+import io.gmp.internal.monitor.Shutdown;
+import io.gmp.internal.monitor.Sysmon;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Log;
+import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.Spawner;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -36,6 +40,9 @@ public final class Scheduler implements AutoCloseable {
   /** The engine's, copied to spare every spawn a dependent load. */
   private final Spawner spawner;
 
+  /** Null in a simulation. */
+  private final @Nullable Sysmon sysmon;
+
   private final @Nullable PanicHandler panicHandler;
   private final @Nullable UnaryOperator<Body> propagator;
 
@@ -48,14 +55,16 @@ public final class Scheduler implements AutoCloseable {
     this.propagator = propagator;
     engine = new Engine(config, this);
     spawner = engine.spawner();
-    engine.start(isDefault);
+    engine.probes().attach(new FlightEvents(engine));
+    sysmon = Sysmon.start(engine, isDefault);
   }
 
   /** For a simulation, which runs the engine itself. */
-  Scheduler(Config config, PanicHandler panicHandler) {
+  Scheduler(Config config, Simulator simulator, PanicHandler panicHandler) {
     this.panicHandler = panicHandler;
     propagator = null;
-    engine = new Engine(config, this);
+    sysmon = null;
+    engine = new Engine(config, this, simulator);
     spawner = engine.spawner();
   }
 
@@ -230,17 +239,25 @@ public final class Scheduler implements AutoCloseable {
    * @throws IllegalArgumentException if {@code count} is more than 1,024
    */
   public int maxProcs(int count) {
-    return count <= 0 ? maxProcs() : engine.resize().set(Builder.checkProcs(count));
+    return count <= 0 ? maxProcs() : resize(Builder.checkProcs(count));
   }
 
   /** Goes back to following {@link Runtime#availableProcessors}, whatever the settings say. */
   public void resetMaxProcs() {
-    engine.resize().set(Config.FOLLOW_CPUS);
+    resize(Config.FOLLOW_CPUS);
+  }
+
+  private int resize(int count) {
+    return sysmon == null ? maxProcs() : sysmon.resize().set(count);
+  }
+
+  Shutdown shutdown() {
+    return requireNonNull(sysmon).shutdown();
   }
 
   /** {@return how many goroutines have been spawned and have not finished} */
   public int numGoroutine() {
-    return (int) Math.min(engine.shutdown().liveGoroutines(), Integer.MAX_VALUE);
+    return (int) Math.min(engine.goroutines().live(), Integer.MAX_VALUE);
   }
 
   /**
@@ -252,8 +269,8 @@ public final class Scheduler implements AutoCloseable {
   @Override
   public void close() {
     refuseSpawns();
-    engine.shutdown().cancelAll();
-    engine.shutdown().awaitEnd();
+    Shutdown.cancelAll(engine);
+    shutdown().awaitEnd();
   }
 
   /**
@@ -269,9 +286,9 @@ public final class Scheduler implements AutoCloseable {
     long deadline = Clock.after(grace);
     refuseSpawns();
     try {
-      return engine.shutdown().awaitEnd(deadline);
+      return shutdown().awaitEnd(deadline);
     } finally {
-      engine.shutdown().cancelAll();
+      Shutdown.cancelAll(engine);
     }
   }
 
@@ -286,12 +303,12 @@ public final class Scheduler implements AutoCloseable {
       throw new IllegalStateException(
           this + " cannot be closed from inside: it would wait for the calling goroutine");
     }
-    engine.shutdown().refuseSpawns();
+    engine.goroutines().close();
   }
 
   @Override
   public String toString() {
-    return "scheduler " + Log.quote(engine.config().name());
+    return engine.config().title();
   }
 
   /** The settings of a scheduler. A value out of range throws {@link IllegalArgumentException}. */

@@ -1,10 +1,11 @@
 package io.gmp;
 
 import io.gmp.internal.Access;
+import io.gmp.internal.Launcher;
 import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Launcher;
+import io.gmp.internal.sched.Simulator;
 import java.util.function.BiConsumer;
 
 /** This package's side of {@link Access}, which loads it by name. */
@@ -19,14 +20,20 @@ final class SchedulerAccess extends Access {
   }
 
   @Override
-  public Engine unstartedEngine(Config config, BiConsumer<G, Throwable> onPanic) {
+  public Engine simulatedEngine(
+      Config config, Simulator simulator, BiConsumer<G, Throwable> onPanic) {
     PanicHandler handler = (goroutine, failure) -> onPanic.accept((G) goroutine, failure);
-    return new Scheduler(config, handler).engine;
+    return new Scheduler(config, simulator, handler).engine;
   }
 
   @Override
   public Engine engineOf(AutoCloseable scheduler) {
     return ((Scheduler) scheduler).engine;
+  }
+
+  @Override
+  public boolean propagates() {
+    return Go.scheduler().propagates();
   }
 
   @Override

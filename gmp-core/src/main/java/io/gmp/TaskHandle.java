@@ -10,6 +10,7 @@ import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Simulator;
+import io.gmp.internal.wait.Join;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Callable;
@@ -43,7 +44,7 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
   }
 
   @Override
-  protected @Nullable Object body() {
+  public @Nullable Object body() {
     return callable;
   }
 
@@ -76,7 +77,7 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
 
   @Override
   public T await() throws InterruptedException {
-    awaitSettled(NEVER);
+    Join.await(this, NEVER);
     Throwable thrown = failureUnlessCancelled();
     if (thrown != null) {
       throw Failures.unchecked(thrown);
@@ -86,7 +87,7 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
 
   @Override
   public T get() throws InterruptedException, ExecutionException {
-    awaitSettled(NEVER);
+    Join.await(this, NEVER);
     Throwable thrown = failureUnlessCancelled();
     if (thrown != null) {
       throw new ExecutionException(thrown);
@@ -97,7 +98,7 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
   @Override
   public T get(long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    if (!awaitSettled(Clock.after(unit.toNanos(timeout)))) {
+    if (!Join.await(this, Clock.after(unit.toNanos(timeout)))) {
       throw new TimeoutException();
     }
     return get();

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.gmp.internal.Settings;
 import io.gmp.testing.ChildProgram;
 import java.math.BigInteger;
 import java.nio.file.Files;

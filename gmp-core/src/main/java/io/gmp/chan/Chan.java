@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.internal.chan.Channel;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
 import java.time.Duration;
 import java.util.Iterator;
@@ -91,7 +91,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
   public Sent trySend(T element) {
     Headroom.ensure();
     checkElement(element);
-    Preemption.poll();
+    SafePoint.poll();
     return sent(channel.trySend(element));
   }
 
@@ -124,7 +124,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
   @Override
   public Received<T> tryReceive() {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     return received(channel.tryReceive());
   }
 
@@ -156,13 +156,13 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
     if (!channel.close()) {
       throw ClosedChanException.onClose();
     }
-    Preemption.poll();
+    SafePoint.poll();
   }
 
   @Override
   public int size() {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     return channel.size();
   }
 
@@ -183,7 +183,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
   /** Looks at the flag even if no wait follows, or a loop that never waits could not be stopped. */
   private static void beforeWaiting() throws InterruptedException {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }

@@ -3,10 +3,10 @@ package io.gmp.chan;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.chan.Arm;
-import io.gmp.internal.chan.Selector;
+import io.gmp.internal.chan.SelectCase;
+import io.gmp.internal.chan.SelectOp;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Interrupts work as in {@link Chan}.
  */
 public final class Select {
-  private final Selector selector = new Selector();
+  private final SelectOp selector = new SelectOp();
   private final List<Case> cases = new ArrayList<>(4);
 
   /** Creates a select with no cases, which would wait for ever. */
@@ -80,7 +80,7 @@ public final class Select {
    * @throws InterruptedException if the caller is interrupted first; no case has happened
    */
   public Case await() throws InterruptedException {
-    Preemption.poll();
+    SafePoint.poll();
     return requireNonNull(chosen(selector.select(NEVER)));
   }
 
@@ -94,7 +94,7 @@ public final class Select {
    */
   public @Nullable Case await(Duration timeout) throws InterruptedException {
     long deadline = Clock.after(timeout);
-    Preemption.poll();
+    SafePoint.poll();
     return chosen(selector.select(deadline));
   }
 
@@ -105,13 +105,13 @@ public final class Select {
    * @throws ClosedChanException if the chosen case sends on a closed channel
    */
   public @Nullable Case poll() {
-    Preemption.poll();
+    SafePoint.poll();
     return chosen(selector.poll());
   }
 
   private @Nullable Case chosen(int index) {
     Simulator.choicePoint();
-    if (index == Selector.NONE) {
+    if (index == SelectOp.NONE) {
       return null;
     }
     Case chosen = cases.get(index);
@@ -123,9 +123,9 @@ public final class Select {
 
   /** One operation of a select. Compare it with {@code ==} to what the select returned. */
   public abstract static sealed class Case permits ReceiveCase, SendCase {
-    final Arm arm;
+    final SelectCase arm;
 
-    private Case(Arm arm) {
+    private Case(SelectCase arm) {
       this.arm = arm;
     }
 
@@ -152,7 +152,7 @@ public final class Select {
    * @param <T> the element
    */
   public static final class ReceiveCase<T> extends Case {
-    private ReceiveCase(Arm arm) {
+    private ReceiveCase(SelectCase arm) {
       super(arm);
     }
 
@@ -191,7 +191,7 @@ public final class Select {
    * @param <T> the element
    */
   public static final class SendCase<T> extends Case {
-    private SendCase(Arm arm) {
+    private SendCase(SelectCase arm) {
       super(arm);
     }
 

@@ -2,9 +2,9 @@ package io.gmp.context;
 
 import io.gmp.Body;
 import io.gmp.internal.Access;
+import io.gmp.internal.Launcher;
 import io.gmp.internal.cancel.Listener;
-import io.gmp.internal.sched.Launcher;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 
 /** Starts a goroutine when a context ends. */
 final class AfterFunc extends Listener implements Context.Registration {
@@ -24,7 +24,7 @@ final class AfterFunc extends Listener implements Context.Registration {
 
   @Override
   public boolean stop() {
-    Preemption.poll();
+    SafePoint.poll();
     return detach();
   }
 

@@ -6,7 +6,7 @@ import io.gmp.Body;
 import io.gmp.Call;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CancellationException;
@@ -104,7 +104,7 @@ sealed interface BaseContext extends Context permits Cancellable, ValueContext {
 
   /** A safe point, so that a loop which checks its context can also be preempted. */
   private @Nullable Ending checkEnded() {
-    Preemption.poll();
+    SafePoint.poll();
     Cancellable scope = scope();
     return scope == null ? null : scope.ending();
   }
@@ -132,7 +132,7 @@ sealed interface BaseContext extends Context permits Cancellable, ValueContext {
     Cancellable scope = scope();
     var afterFunc = new AfterFunc(scope == null ? Cancellable.childOf(this) : scope, body);
     afterFunc.attach();
-    Preemption.poll();
+    SafePoint.poll();
     return afterFunc;
   }
 

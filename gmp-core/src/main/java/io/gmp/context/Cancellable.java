@@ -7,7 +7,7 @@ import io.gmp.internal.cancel.CancelNode;
 import io.gmp.internal.chan.Channel;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.jdk.Headroom;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -42,7 +42,7 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
     Headroom.ensure();
     var child = new Cancellable(parent, parent.deadline());
     child.attach();
-    Preemption.poll();
+    SafePoint.poll();
     return child;
   }
 
@@ -56,7 +56,7 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
     var child = new Cancellable(parent, deadline);
     child.attach();
     child.expireAfter(left, cause);
-    Preemption.poll();
+    SafePoint.poll();
     return child;
   }
 
@@ -91,7 +91,7 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
     Headroom.ensure();
     Simulator.choicePoint();
     cancelTree(new Ending(expired, cause));
-    Preemption.poll();
+    SafePoint.poll();
   }
 
   @Override

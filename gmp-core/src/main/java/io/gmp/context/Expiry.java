@@ -1,11 +1,11 @@
 package io.gmp.context;
 
 import io.gmp.internal.Access;
+import io.gmp.internal.Launcher;
+import io.gmp.internal.monitor.Refugees;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Launcher;
-import io.gmp.internal.sched.Refugees;
 import io.gmp.internal.sched.Timers;
 import io.gmp.internal.timer.Timer;
 import java.time.Duration;
@@ -17,12 +17,12 @@ import java.util.function.Supplier;
  */
 final class Expiry extends Timer {
   private final Engine home;
-  private final Timers timers = Timers.current();
+  private final Timers timers = Access.currentEngine().timers();
   private final Supplier<G> errand;
 
   private Expiry(Engine home, Runnable expire) {
     this.home = home;
-    errand = Errand.doing(expire);
+    errand = InternalGoroutine.doing(expire);
   }
 
   static Expiry start(Duration left, Runnable expire) {
@@ -41,6 +41,6 @@ final class Expiry extends Timer {
 
   @Override
   protected void postpone(long time) {
-    (timers.haveEnded() ? Timers.current() : timers).start(this, time);
+    (timers.haveEnded() ? Access.currentEngine().timers() : timers).start(this, time);
   }
 }

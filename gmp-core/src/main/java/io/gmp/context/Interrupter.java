@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.Call;
 import io.gmp.internal.cancel.Listener;
 import io.gmp.internal.concurrent.SpinLock;
-import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Gate;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.Gate;
+import io.gmp.internal.wait.WaitReason;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,7 +105,7 @@ final class Interrupter extends Listener {
       raisedByCalls--;
       boolean stillWanted = raisedByCalls > 0;
       unlock();
-      G goroutine = Engine.currentGoroutine();
+      G goroutine = G.current();
       if (stillWanted || (goroutine != null && goroutine.wasCancelled())) {
         thread.interrupt();
       }

@@ -1,8 +1,10 @@
 package io.gmp.diag;
 
 import io.gmp.Scheduler;
-import io.gmp.diag.internal.Routes;
-import io.gmp.diag.internal.WebServer;
+import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.inspect.OptionalModule;
+import io.gmp.internal.inspect.web.Routes;
+import io.gmp.internal.inspect.web.WebServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -37,10 +39,10 @@ public final class DebugServer implements AutoCloseable {
    * @throws IllegalStateException if the JVM runs without the module {@code jdk.httpserver}
    */
   public static DebugServer start(Scheduler scheduler, int port) throws IOException {
-    Diagnostics diagnostics = Diagnostics.of(scheduler);
+    Inspector inspector = Diagnostics.of(scheduler).inspector;
     OptionalModule.require("jdk.httpserver", "DebugServer");
-    Routes routes = new Routes(diagnostics, diagnostics.inspector);
-    return new DebugServer(new WebServer(routes, port, diagnostics.inspector.name()));
+
+    return new DebugServer(new WebServer(new Routes(inspector), port, inspector.name()));
   }
 
   /** {@return the loopback address and port that it listens on} */

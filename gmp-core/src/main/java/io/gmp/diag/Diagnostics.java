@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.Scheduler;
 import io.gmp.internal.Access;
-import io.gmp.internal.diag.CpuRecorder;
-import io.gmp.internal.diag.Dump;
-import io.gmp.internal.diag.Samples;
-import io.gmp.internal.diag.SchedTrace;
-import io.gmp.internal.diag.TraceSession;
-import io.gmp.internal.diag.WaitRecorder;
-import io.gmp.internal.observation.Sighting;
+import io.gmp.internal.inspect.GoroutineSnapshot;
+import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.inspect.format.Dump;
+import io.gmp.internal.inspect.format.Recorder;
+import io.gmp.internal.inspect.format.Samples;
+import io.gmp.internal.inspect.format.SchedTrace;
+import io.gmp.internal.inspect.format.TraceSession;
+import io.gmp.internal.inspect.format.WaitRecorder;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Inspector;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +33,7 @@ import java.util.stream.Stream;
  * }
  */
 public final class Diagnostics {
-  private static final Duration CPU_PERIOD = Duration.ofMillis(10);
+
   private static final Duration MIN_CPU_PERIOD = Duration.ofMillis(1);
   private static final Duration MAX_CPU_PERIOD = Duration.ofSeconds(1);
 
@@ -156,9 +156,9 @@ public final class Diagnostics {
     return describe(Stream.concat(verdict.earlier().listed().stream(), verdict.proven().stream()));
   }
 
-  private static List<GoroutineInfo> describe(Stream<Sighting> sightings) {
+  private static List<GoroutineInfo> describe(Stream<GoroutineSnapshot> snapshots) {
     long now = Clock.now();
-    return sightings.<GoroutineInfo>map(sighting -> new SightedGoroutine(sighting, now)).toList();
+    return snapshots.<GoroutineInfo>map(snapshot -> new SnapshotInfo(snapshot, now)).toList();
   }
 
   /**
@@ -229,7 +229,7 @@ public final class Diagnostics {
    * @see #cpuProfile(Duration)
    */
   public Profile cpuProfile() {
-    return cpuProfile(CPU_PERIOD);
+    return cpuProfile(Recorder.CPU_PERIOD);
   }
 
   /**
@@ -245,10 +245,7 @@ public final class Diagnostics {
         || period.compareTo(MAX_CPU_PERIOD) > 0) {
       throw new IllegalArgumentException("period must be from 1 ms to 1 s: " + period);
     }
-    OptionalModule.require("jdk.jfr", "a CPU profile");
-    // JFR may redefine classes, after which the JVM keeps the calling thread reachable until it
-    // ends. On a goroutine's thread, that would hide its leak and those of the thread's next users.
-    return new RecordedProfile(inspector.callOnOwnThread(() -> new CpuRecorder(period), "-jfr"));
+    return new RecordedProfile(Recorder.cpu(inspector, period));
   }
 
   /**

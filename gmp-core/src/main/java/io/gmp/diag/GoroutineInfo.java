@@ -8,7 +8,7 @@ import java.util.List;
  * One goroutine as it was seen. This keeps nothing of the goroutine's alive, and its {@code
  * toString()} is the goroutine's paragraph in a dump.
  */
-public sealed interface GoroutineInfo permits SightedGoroutine {
+public sealed interface GoroutineInfo permits SnapshotInfo {
   /** {@return the same as {@link Goroutine#id}} */
   long id();
 

@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.Scheduler;
 import io.gmp.internal.Access;
-import io.gmp.internal.diag.Dump;
-import io.gmp.internal.diag.Group;
-import io.gmp.internal.observation.LeakRecord;
-import io.gmp.internal.observation.Sighting;
+import io.gmp.internal.inspect.GoroutineSnapshot;
+import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.inspect.LeakRecord;
+import io.gmp.internal.inspect.format.Dump;
+import io.gmp.internal.inspect.format.Group;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.sched.Park;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.Park;
+import io.gmp.internal.wait.WaitReason;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -56,8 +56,8 @@ public final class LeakCheck implements AutoCloseable {
     inspector = Inspector.of(engine);
     long deadline = Clock.after(START_NANOS);
     for (int round = 0; ; round++) {
-      List<Sighting> seen = inspector.census(0);
-      seen.forEach(sighting -> before.add(sighting.id()));
+      List<GoroutineSnapshot> seen = inspector.census(0);
+      seen.forEach(snapshot -> before.add(snapshot.id()));
       if (isComplete(seen) || Clock.now() >= deadline) {
         break;
       }
@@ -103,13 +103,13 @@ public final class LeakCheck implements AutoCloseable {
       return;
     }
     closed = true;
-    G caller = Engine.currentGoroutine();
+    G caller = G.current();
     if (caller != null && engine.equals(Engine.current())) {
       before.add(caller.id());
     }
     awaitEnds();
-    List<Sighting> leaks = inspector.leaks().listed();
-    List<Sighting> left =
+    List<GoroutineSnapshot> leaks = inspector.leaks().listed();
+    List<GoroutineSnapshot> left =
         Stream.concat(
                 inspector.census(Inspector.ALL_FRAMES).stream(), leaks.stream().skip(leaksBefore))
             .filter(this::isNew)
@@ -122,7 +122,7 @@ public final class LeakCheck implements AutoCloseable {
   private void awaitEnds() {
     long deadline = Clock.after(grace);
     for (int round = 0; Clock.now() < deadline; round++) {
-      List<Sighting> seen = inspector.census(0);
+      List<GoroutineSnapshot> seen = inspector.census(0);
       if (seen.stream().noneMatch(this::isNew) && isComplete(seen)) {
         return;
       }
@@ -130,12 +130,12 @@ public final class LeakCheck implements AutoCloseable {
     }
   }
 
-  private boolean isNew(Sighting sighting) {
-    return !before.contains(sighting.id());
+  private boolean isNew(GoroutineSnapshot snapshot) {
+    return !before.contains(snapshot.id());
   }
 
-  private boolean isComplete(List<Sighting> seen) {
-    return seen.size() >= engine.shutdown().liveGoroutines();
+  private boolean isComplete(List<GoroutineSnapshot> seen) {
+    return seen.size() >= engine.goroutines().live();
   }
 
   private static void pause(int round) {
@@ -147,7 +147,7 @@ public final class LeakCheck implements AutoCloseable {
     }
   }
 
-  private static String report(List<Sighting> left) {
+  private static String report(List<GoroutineSnapshot> left) {
     long now = Clock.now();
     String dump =
         left.size() > MAX_PARAGRAPHS

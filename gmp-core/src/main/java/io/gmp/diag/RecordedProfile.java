@@ -2,9 +2,9 @@ package io.gmp.diag;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.diag.Pprof;
-import io.gmp.internal.diag.Recorder;
-import io.gmp.internal.diag.Samples;
+import io.gmp.internal.inspect.format.Pprof;
+import io.gmp.internal.inspect.format.Recorder;
+import io.gmp.internal.inspect.format.Samples;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package io.gmp.diag;
 
 import io.gmp.Goroutine.State;
-import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.sched.Log;
+import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.jdk.Log;
 import java.lang.management.ManagementFactory;
 import java.util.HashSet;
 import java.util.Map;

@@ -3,16 +3,13 @@ package io.gmp.diag;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.Goroutine;
-import io.gmp.internal.observation.Durations;
-import io.gmp.internal.observation.Gauges;
+import io.gmp.internal.inspect.Gauges;
+import io.gmp.internal.inspect.Inspector;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Inspector;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The public face of an engine's gauges. */
@@ -20,14 +17,14 @@ final class StatsSnapshot implements Stats {
   private final Inspector inspector;
   private final Gauges gauges;
   private final long leaked;
-  private final long[] runnableTimes;
+  private final Histogram runnableTime;
   private volatile @Nullable Map<G.Phase, Integer> started;
 
   StatsSnapshot(Inspector inspector) {
     this.inspector = inspector;
     gauges = inspector.gauges();
     leaked = inspector.leaks().total();
-    runnableTimes = inspector.runnableTimes().counts();
+    runnableTime = new HistogramSnapshot(inspector.runnableTimes().buckets());
   }
 
   @Override
@@ -85,7 +82,7 @@ final class StatsSnapshot implements Stats {
 
   @Override
   public int runnable() {
-    return globalQueue() + procs().stream().mapToInt(Proc::runnable).sum();
+    return gauges.runnable();
   }
 
   @Override
@@ -125,13 +122,7 @@ final class StatsSnapshot implements Stats {
 
   @Override
   public Histogram runnableTime() {
-    NavigableMap<Duration, Long> buckets = new TreeMap<>();
-    for (int i = 0; i < runnableTimes.length; i++) {
-      if (runnableTimes[i] != 0) {
-        buckets.put(Duration.ofNanos(Durations.upperBound(i)), runnableTimes[i]);
-      }
-    }
-    return new HistogramSnapshot(Collections.unmodifiableNavigableMap(buckets));
+    return runnableTime;
   }
 
   @Override
@@ -156,9 +147,9 @@ final class StatsSnapshot implements Stats {
     ProcSnapshot(Gauges.Proc proc) {
       this(
           proc.id(),
-          proc.thread() == Gauges.NONE,
-          Math.max(proc.goroutine(), 0),
-          proc.ring() + (proc.hasNext() ? 1 : 0),
+          proc.idle(),
+          proc.running(),
+          proc.runnable(),
           proc.timers(),
           proc.spawns(),
           proc.steals(),

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Launcher;
+import io.gmp.internal.sched.Simulator;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,14 +42,24 @@ public abstract class Access {
     return Holder.INSTANCE;
   }
 
+  /** Returns the engine of the caller's scheduler, or else of the default one. */
+  public static Engine currentEngine() {
+    Engine current = Engine.current();
+    return current != null ? current : get().defaultEngine();
+  }
+
   /** Returns the default scheduler's engine, starting it if need be. */
   public abstract Engine defaultEngine();
 
-  /** Returns the engine of a new {@code Scheduler} that has not been started. */
-  public abstract Engine unstartedEngine(Config config, BiConsumer<G, Throwable> onPanic);
+  /** Returns the engine of a new {@code Scheduler} that {@code simulator} runs. */
+  public abstract Engine simulatedEngine(
+      Config config, Simulator simulator, BiConsumer<G, Throwable> onPanic);
 
   /** Returns the engine of a {@code Scheduler}. */
   public abstract Engine engineOf(AutoCloseable scheduler);
+
+  /** Returns whether the caller's scheduler has a {@code propagate}. */
+  public abstract boolean propagates();
 
   /** Returns a {@code Body} as the {@code propagate} of the caller's scheduler wraps it. */
   public abstract Runnable propagate(Runnable body);

@@ -1,7 +1,6 @@
 package io.gmp.sim;
 
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.SimulatedEngine;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,11 +1,10 @@
 package io.gmp.sim;
 
-import io.gmp.internal.diag.Dump;
-import io.gmp.internal.diag.Group;
-import io.gmp.internal.observation.LeakRecord;
-import io.gmp.internal.sched.Inspector;
-import io.gmp.internal.sched.Log;
-import io.gmp.internal.sched.SimulatedGoroutines;
+import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.inspect.LeakRecord;
+import io.gmp.internal.inspect.format.Dump;
+import io.gmp.internal.inspect.format.Group;
+import io.gmp.internal.jdk.Log;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 
@@ -22,7 +21,7 @@ record Failure(long seed, Problem problem, History history, String dump) {
       return Dump.grouped(Group.of(goroutines.census(MAX_PARAGRAPHS), LeakRecord.EMPTY));
     }
     return goroutines.census(Inspector.ALL_FRAMES).stream()
-        .map(sighting -> Dump.paragraph(sighting, now))
+        .map(snapshot -> Dump.paragraph(snapshot, now))
         .collect(Collectors.joining("\n"));
   }
 

@@ -44,7 +44,7 @@ final class Frames {
   /** Woven code calls the engine directly, which the user never wrote. */
   private static String callee(StackTraceElement frame) {
     String type = frame.getClassName();
-    if (type.startsWith(ROOT + "internal.sched.Preemption") || type.equals(ROOT + "SafePoints")) {
+    if (type.startsWith(ROOT + "internal.sched.SafePoint") || type.equals(ROOT + "SafePoints")) {
       return "";
     }
     return "in " + type.substring(type.lastIndexOf('.') + 1) + "." + frame.getMethodName() + " ";

@@ -2,9 +2,8 @@ package io.gmp.sim;
 
 import io.gmp.internal.jdk.FrozenThread;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.SimulatedEngine.Stop;
-import io.gmp.internal.sched.SimulatedGoroutines;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.WaitReason;
+import io.gmp.sim.SimulatedEngine.Stop;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -2,7 +2,6 @@ package io.gmp.sim;
 
 import io.gmp.internal.jdk.FrozenThread;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.SimulatedGoroutines;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

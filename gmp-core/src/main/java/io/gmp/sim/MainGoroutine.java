@@ -3,7 +3,7 @@ package io.gmp.sim;
 import io.gmp.Body;
 import io.gmp.GoExit;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.SimulatedEngine.Director;
+import io.gmp.sim.SimulatedEngine.Director;
 
 /** The goroutine that runs a simulation's body. */
 final class MainGoroutine extends G {
@@ -28,7 +28,7 @@ final class MainGoroutine extends G {
   }
 
   @Override
-  protected Object body() {
+  public Object body() {
     return body;
   }
 

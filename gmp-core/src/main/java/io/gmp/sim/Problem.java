@@ -1,7 +1,7 @@
 package io.gmp.sim;
 
+import io.gmp.internal.jdk.Log;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Log;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -2,14 +2,11 @@ package io.gmp.sim;
 
 import io.gmp.Body;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Gate;
-import io.gmp.internal.sched.Intrusions;
-import io.gmp.internal.sched.Intrusions.OutsideWake;
-import io.gmp.internal.sched.SimulatedEngine;
-import io.gmp.internal.sched.SimulatedEngine.Stop;
-import io.gmp.internal.sched.SimulatedGoroutines;
-import io.gmp.internal.sched.WaitReason;
 import io.gmp.internal.timer.Timer;
+import io.gmp.internal.wait.Gate;
+import io.gmp.internal.wait.WaitReason;
+import io.gmp.sim.OutsideEvents.OutsideWake;
+import io.gmp.sim.SimulatedEngine.Stop;
 import java.time.Duration;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +36,7 @@ final class Run implements SimulatedEngine.Director {
   private final Dice selectDice;
   private final Chooser chooser;
   private final SimulatedEngine engine;
-  private final Intrusions intrusions;
+  private final OutsideEvents outside;
   private final SimulatedGoroutines goroutines;
   private final Candidates candidates;
   private final Monitors monitors;
@@ -70,7 +67,7 @@ final class Run implements SimulatedEngine.Director {
     chooser = new Chooser(dice);
     main = new MainGoroutine(body, this);
     engine = new SimulatedEngine(this, main);
-    intrusions = engine.intrusions();
+    outside = engine.outside();
     goroutines = engine.goroutines();
     candidates = new Candidates(engine, chooser);
     monitors = new Monitors(goroutines, chooser);
@@ -128,14 +125,14 @@ final class Run implements SimulatedEngine.Director {
   }
 
   private void collectFromOutside(long patienceNanos) {
-    OutsideWake wake = intrusions.pollOutsideWake(patienceNanos);
-    for (; wake != null; wake = intrusions.pollOutsideWake(0)) {
+    OutsideWake wake = outside.pollOutsideWake(patienceNanos);
+    for (; wake != null; wake = outside.pollOutsideWake(0)) {
       if (!monitors.released(wake.g())) {
         fail(Problem.wokenFromOutside(wake.g(), wake.waker()));
         chooser.add(wake.g());
       }
     }
-    if (intrusions.hadOutsideSpawn()) {
+    if (outside.hadOutsideSpawn()) {
       fail(Problem.spawnedFromOutside());
     }
   }
@@ -180,7 +177,7 @@ final class Run implements SimulatedEngine.Director {
       case YIELDED -> chooser.addYielding(g);
       case OTHER_WAIT -> examineWait(g);
       case GMP_WAIT -> {
-        if (intrusions.waitsForNetwork()) {
+        if (outside.waitsForNetwork()) {
           fail(Problem.breaksReplay(g, "waits for a real socket", "Net.pipe()"));
         }
       }
@@ -211,7 +208,7 @@ final class Run implements SimulatedEngine.Director {
   }
 
   private Problem explainStandstill() {
-    if (!main.isDead() && !history.isRerun() && intrusions.strangersWereBorn()) {
+    if (!main.isDead() && !history.isRerun() && outside.strangersWereBorn()) {
       collectFromOutside(OUTSIDER_GRACE_NANOS);
     }
     if (problem != null) {

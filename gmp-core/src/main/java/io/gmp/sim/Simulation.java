@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gmp.Body;
-import io.gmp.internal.sched.Log;
-import io.gmp.internal.sched.SimulatedEngine;
+import io.gmp.internal.jdk.Log;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
 import java.util.random.RandomGenerator;

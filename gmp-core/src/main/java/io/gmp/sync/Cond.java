@@ -5,11 +5,11 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
-import io.gmp.internal.sched.WaitList;
-import io.gmp.internal.sched.WaitReason;
-import io.gmp.internal.sched.Waiter;
+import io.gmp.internal.wait.WaitList;
+import io.gmp.internal.wait.WaitReason;
+import io.gmp.internal.wait.Waiter;
 import java.util.Date;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -23,7 +23,7 @@ import java.util.concurrent.locks.Lock;
 final class Cond implements Condition {
   private final Lock lock;
   private final SpinLock guard = new SpinLock();
-  private final WaitList waiters = new WaitList();
+  private final WaitList waiters = new WaitList(guard);
 
   /** Takes the lock back. Unlike {@link Lock#lock}, it never refuses for want of stack. */
   private final Runnable relock;
@@ -77,7 +77,7 @@ final class Cond implements Condition {
       throw notLocked;
     }
     try {
-      return Waits.await(waiter, guard, waiters, WaitReason.COND_WAIT, deadline);
+      return Waits.await(waiter, waiters, WaitReason.COND_WAIT, deadline);
     } finally {
       relock.run();
     }
@@ -96,7 +96,7 @@ final class Cond implements Condition {
 
   /** Leaves the list at once, and passes on a signal that came meanwhile. */
   private void withdraw(Waiter waiter) {
-    if (Waits.await(waiter, guard, waiters, WaitReason.COND_WAIT, Clock.now())) {
+    if (Waits.await(waiter, waiters, WaitReason.COND_WAIT, Clock.now())) {
       signal();
     }
   }
@@ -122,6 +122,6 @@ final class Cond implements Condition {
       guard.unlock();
     }
     Waiter.wakeAll(chain);
-    Preemption.poll();
+    SafePoint.poll();
   }
 }

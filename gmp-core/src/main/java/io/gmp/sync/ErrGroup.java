@@ -10,7 +10,6 @@ import io.gmp.internal.Access;
 import io.gmp.internal.Failures;
 import io.gmp.internal.cancel.CancelNode;
 import io.gmp.internal.cancel.Listener;
-import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -221,7 +220,7 @@ public final class ErrGroup implements AutoCloseable {
 
     @Override
     public void execute() {
-      goroutine = Engine.currentGoroutine();
+      goroutine = G.current();
       attach();
       try {
         body.execute();

@@ -6,12 +6,12 @@ import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Park;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
-import io.gmp.internal.sched.WaitList;
-import io.gmp.internal.sched.WaitReason;
-import io.gmp.internal.sched.Waiter;
+import io.gmp.internal.wait.Park;
+import io.gmp.internal.wait.WaitList;
+import io.gmp.internal.wait.WaitReason;
+import io.gmp.internal.wait.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.TimeUnit;
@@ -64,7 +64,7 @@ public final class Mutex implements Lock {
   private final SpinLock guard = new SpinLock();
 
   /** Each waiter's number is the time when it first had to wait. */
-  private final WaitList waiters = new WaitList();
+  private final WaitList waiters = new WaitList(guard);
 
   private volatile int state;
 
@@ -81,7 +81,7 @@ public final class Mutex implements Lock {
   @Override
   public void lock() {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     acquire(Waits.UNINTERRUPTIBLY);
   }
 
@@ -100,7 +100,7 @@ public final class Mutex implements Lock {
   @Override
   public boolean tryLock() {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     return takeIfFree();
   }
 
@@ -169,7 +169,7 @@ public final class Mutex implements Lock {
   }
 
   boolean awaitWake(Waiter waiter, long deadline) {
-    return Waits.await(waiter, guard, waiters, WaitReason.MUTEX_LOCK, deadline);
+    return Waits.await(waiter, waiters, WaitReason.MUTEX_LOCK, deadline);
   }
 
   private void updateMustWake() {
@@ -192,7 +192,7 @@ public final class Mutex implements Lock {
     } else if (mustWake) {
       wakeOldest();
     }
-    Preemption.poll();
+    SafePoint.poll();
   }
 
   private void wakeOldest() {

@@ -2,7 +2,7 @@ package io.gmp.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ public final class Once {
    */
   public void run(Runnable action) {
     requireNonNull(action, "action");
-    Preemption.poll();
+    SafePoint.poll();
     if (!done) {
       runOrWait(action);
     }

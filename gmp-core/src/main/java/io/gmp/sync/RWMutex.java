@@ -5,11 +5,11 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.jdk.Headroom;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
-import io.gmp.internal.sched.WaitList;
-import io.gmp.internal.sched.WaitReason;
-import io.gmp.internal.sched.Waiter;
+import io.gmp.internal.wait.WaitList;
+import io.gmp.internal.wait.WaitReason;
+import io.gmp.internal.wait.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.TimeUnit;
@@ -57,11 +57,11 @@ public final class RWMutex implements ReadWriteLock {
 
   private final Mutex turn = new Mutex();
   private final SpinLock guard = new SpinLock();
-  private final WaitList waitingReaders = new WaitList();
-  private final WaitList waitingWriter = new WaitList();
+  private final WaitList waitingReaders = new WaitList(guard);
+  private final WaitList waitingWriter = new WaitList(guard);
 
   /** Empty outside the guard. A field, so that a writer can leave with no memory left. */
-  private final WaitList admittedReaders = new WaitList();
+  private final WaitList admittedReaders = new WaitList(guard);
 
   private final Lock readLock = new ReadLock();
   private final Lock writeLock = new WriteLock();
@@ -107,7 +107,7 @@ public final class RWMutex implements ReadWriteLock {
     } finally {
       guard.unlock();
     }
-    return Waits.await(waiter, guard, waitingReaders, WaitReason.RWMUTEX_RLOCK, deadline);
+    return Waits.await(waiter, waitingReaders, WaitReason.RWMUTEX_RLOCK, deadline);
   }
 
   private void endRead() {
@@ -170,7 +170,7 @@ public final class RWMutex implements ReadWriteLock {
     }
     boolean admitted = false;
     try {
-      admitted = Waits.await(waiter, guard, waitingWriter, WaitReason.RWMUTEX_LOCK, deadline);
+      admitted = Waits.await(waiter, waitingWriter, WaitReason.RWMUTEX_LOCK, deadline);
       return admitted;
     } finally {
       if (!admitted) {
@@ -224,7 +224,7 @@ public final class RWMutex implements ReadWriteLock {
     @Override
     public final void lock() {
       Headroom.ensure();
-      Preemption.poll();
+      SafePoint.poll();
       acquire(Waits.UNINTERRUPTIBLY);
     }
 
@@ -256,7 +256,7 @@ public final class RWMutex implements ReadWriteLock {
     @Override
     public boolean tryLock() {
       Headroom.ensure();
-      Preemption.poll();
+      SafePoint.poll();
       return tryRead();
     }
 
@@ -264,7 +264,7 @@ public final class RWMutex implements ReadWriteLock {
     public void unlock() {
       Simulator.choicePoint();
       endRead();
-      Preemption.poll();
+      SafePoint.poll();
     }
   }
 

@@ -4,9 +4,9 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.Headroom;
-import io.gmp.internal.sched.Gate;
-import io.gmp.internal.sched.Preemption;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.sched.SafePoint;
+import io.gmp.internal.wait.Gate;
+import io.gmp.internal.wait.WaitReason;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -48,7 +48,7 @@ public final class SingleFlight<K, V extends @Nullable Object> {
     Headroom.ensure();
     requireNonNull(key, "key");
     requireNonNull(work, "work");
-    Preemption.poll();
+    SafePoint.poll();
     Flight<V> mine = new Flight<>();
     while (true) {
       Flight<V> running = flights.putIfAbsent(key, mine);
@@ -88,7 +88,7 @@ public final class SingleFlight<K, V extends @Nullable Object> {
    */
   public void forget(K key) {
     flights.remove(requireNonNull(key, "key"));
-    Preemption.poll();
+    SafePoint.poll();
   }
 
   /** The leader writes it, and opening the gate publishes it. */

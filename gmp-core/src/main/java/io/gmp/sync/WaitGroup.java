@@ -9,11 +9,11 @@ import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
-import io.gmp.internal.sched.WaitList;
-import io.gmp.internal.sched.WaitReason;
-import io.gmp.internal.sched.Waiter;
+import io.gmp.internal.wait.WaitList;
+import io.gmp.internal.wait.WaitReason;
+import io.gmp.internal.wait.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -35,7 +35,7 @@ public final class WaitGroup {
   private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", long.class);
 
   private final SpinLock lock = new SpinLock();
-  private final WaitList waiters = new WaitList();
+  private final WaitList waiters = new WaitList(lock);
 
   /** Made once, so that a spawn allocates nothing for it. */
   private final Runnable countDown = this::takeOne;
@@ -59,7 +59,7 @@ public final class WaitGroup {
     Headroom.ensure();
     Simulator.choicePoint();
     change(delta);
-    Preemption.poll();
+    SafePoint.poll();
   }
 
   /**
@@ -148,9 +148,9 @@ public final class WaitGroup {
 
   private boolean awaitUntil(long deadline) throws InterruptedException {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     Waiter waiter = state == 0 ? null : enlist();
-    return waiter == null || waiter.await(lock, waiters, WaitReason.WAITGROUP_WAIT, deadline);
+    return waiter == null || waiter.await(waiters, WaitReason.WAITGROUP_WAIT, deadline);
   }
 
   /** Returns null if the count is zero. */

@@ -1,12 +1,11 @@
 package io.gmp.sync;
 
-import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
-import io.gmp.internal.sched.WaitList;
-import io.gmp.internal.sched.WaitReason;
-import io.gmp.internal.sched.Waiter;
+import io.gmp.internal.sched.SafePoint;
+import io.gmp.internal.wait.WaitList;
+import io.gmp.internal.wait.WaitReason;
+import io.gmp.internal.wait.Waiter;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -27,21 +26,20 @@ final class Waits {
   /** Begins an interruptible call: a safe point, and no acquiring with the flag already set. */
   static void begin() throws InterruptedException {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
   }
 
   /** Returns true if the listed waiter was chosen, and false if it left the list instead. */
-  static boolean await(
-      Waiter waiter, SpinLock guard, WaitList list, WaitReason reason, long deadline) {
+  static boolean await(Waiter waiter, WaitList list, WaitReason reason, long deadline) {
     if (deadline == UNINTERRUPTIBLY) {
       waiter.awaitUninterruptibly(reason);
       return true;
     }
     try {
-      return waiter.await(guard, list, reason, deadline);
+      return waiter.await(list, reason, deadline);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return false;

@@ -5,11 +5,11 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
-import io.gmp.internal.sched.WaitList;
-import io.gmp.internal.sched.WaitReason;
-import io.gmp.internal.sched.Waiter;
+import io.gmp.internal.wait.WaitList;
+import io.gmp.internal.wait.WaitReason;
+import io.gmp.internal.wait.Waiter;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +32,10 @@ public final class WeightedSemaphore {
   private final SpinLock guard = new SpinLock();
 
   /** Each waiter's number is how many permits it wants. */
-  private final WaitList waiters = new WaitList();
+  private final WaitList waiters = new WaitList(guard);
 
   /** Gathers the waiters that one release satisfies. Empty outside the guard. */
-  private final WaitList granted = new WaitList();
+  private final WaitList granted = new WaitList(guard);
 
   /** Under the guard. */
   private long free;
@@ -78,7 +78,7 @@ public final class WeightedSemaphore {
   public boolean tryAcquire(long permits) {
     Headroom.ensure();
     checked(permits);
-    Preemption.poll();
+    SafePoint.poll();
     guard.lock();
     try {
       return take(permits);
@@ -109,7 +109,7 @@ public final class WeightedSemaphore {
 
   private boolean acquireUntil(long permits, long deadline) throws InterruptedException {
     Waits.begin();
-    WaitList list = permits <= size ? waiters : new WaitList();
+    WaitList list = permits <= size ? waiters : new WaitList(guard);
     Waiter waiter = Waiter.current();
     guard.lock();
     try {
@@ -123,7 +123,7 @@ public final class WeightedSemaphore {
     }
     boolean acquired = false;
     try {
-      acquired = Waits.await(waiter, guard, list, WaitReason.SEMACQUIRE, deadline);
+      acquired = Waits.await(waiter, list, WaitReason.SEMACQUIRE, deadline);
     } finally {
       if (!acquired) {
         giveBack(0); // Smaller requests may have been waiting behind this one.
@@ -141,7 +141,7 @@ public final class WeightedSemaphore {
   public void release(long permits) {
     Simulator.choicePoint();
     giveBack(checked(permits));
-    Preemption.poll();
+    SafePoint.poll();
   }
 
   /** Reaches no safe point, so runtime code may call it. */

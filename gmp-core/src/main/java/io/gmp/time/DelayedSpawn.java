@@ -1,8 +1,8 @@
 package io.gmp.time;
 
+import io.gmp.internal.Launcher;
 import io.gmp.internal.chan.Countdown;
 import io.gmp.internal.concurrent.SpinLock;
-import io.gmp.internal.sched.Launcher;
 import io.gmp.internal.sched.Timers;
 import io.gmp.internal.timer.Timer;
 

@@ -5,7 +5,7 @@ import io.gmp.internal.chan.Countdown;
 import io.gmp.internal.chan.TimerChannel;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +73,7 @@ public final class GoTimer implements AutoCloseable {
    */
   public boolean stop() {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     return countdown.disarm();
   }
 
@@ -85,7 +85,7 @@ public final class GoTimer implements AutoCloseable {
    */
   public boolean reset(Duration delay) {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     return countdown.arm(Clock.after(delay));
   }
 

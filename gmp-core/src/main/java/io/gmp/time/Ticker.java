@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.chan.TimerChannel;
 import io.gmp.internal.jdk.Headroom;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.sched.SafePoint;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
@@ -48,7 +48,7 @@ public final class Ticker implements AutoCloseable {
   /** Stops the ticks, until the next {@link #reset}. */
   public void stop() {
     Headroom.ensure();
-    Preemption.poll();
+    SafePoint.poll();
     channel.disarm();
   }
 
@@ -63,7 +63,7 @@ public final class Ticker implements AutoCloseable {
     if (!requireNonNull(period, "period").isPositive()) {
       throw new IllegalArgumentException("a ticker's period must be positive: " + period);
     }
-    Preemption.poll();
+    SafePoint.poll();
     channel.repeat(TimeUnit.NANOSECONDS.convert(period));
   }
 

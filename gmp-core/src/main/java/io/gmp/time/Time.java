@@ -7,8 +7,7 @@ import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.Access;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
-import io.gmp.internal.sched.Timers;
+import io.gmp.internal.sched.SafePoint;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -28,13 +27,13 @@ public final class Time {
 
   /** {@return the time of day, like {@code time.Now}} */
   public static Instant now() {
-    Preemption.poll();
+    SafePoint.poll();
     return Clock.wallTime();
   }
 
   /** {@return monotonic nanoseconds from an arbitrary origin, for measuring intervals} */
   public static long nanoTime() {
-    Preemption.poll();
+    SafePoint.poll();
     return Clock.now();
   }
 
@@ -61,9 +60,9 @@ public final class Time {
     Headroom.ensure();
     requireNonNull(body, "body");
     long when = Clock.after(delay);
-    var spawn = new DelayedSpawn(Timers.current(), Access.get().prepare(body));
+    var spawn = new DelayedSpawn(Access.currentEngine().timers(), Access.get().prepare(body));
     spawn.arm(when);
-    Preemption.poll();
+    SafePoint.poll();
     return new GoTimer(spawn, null);
   }
 }

@@ -12,7 +12,7 @@ import io.gmp.Go;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.Task;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.WaitReason;
 import io.gmp.testing.Await;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;

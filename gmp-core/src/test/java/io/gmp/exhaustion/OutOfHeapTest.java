@@ -3,7 +3,7 @@ package io.gmp.exhaustion;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.gmp.Body;
-import io.gmp.internal.sched.Log;
+import io.gmp.internal.jdk.Log;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
 import java.util.concurrent.locks.LockSupport;

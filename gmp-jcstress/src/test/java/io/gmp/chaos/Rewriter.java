@@ -56,8 +56,8 @@ final class Rewriter {
       new HashMap<>(
           Map.of(
               "M.acquire", new Check("acquiring", 1),
-              "Search.pollReady", new Check("using", 1),
-              "Engine.readyNext", new Check("using", 1),
+              "FindRunnable.poll", new Check("using", 1),
+              "Idle.wakeAfterRunnext", new Check("using", 1),
               "Guard.exit", new Check("leaving", 0),
               "Guard.leave", new Check("leaving", 0)));
 

@@ -3,7 +3,7 @@ package io.gmp.sync;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.gmp.internal.sched.Waiter;
+import io.gmp.internal.wait.Waiter;
 import io.gmp.stress.Meeting;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;

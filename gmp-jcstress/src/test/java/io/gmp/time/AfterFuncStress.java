@@ -4,7 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.gmp.internal.sched.Timers;
+import io.gmp.internal.Access;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -21,7 +21,7 @@ import org.openjdk.jcstress.infra.results.ZZZ_Result;
 public class AfterFuncStress {
   private static final long DUE = NEVER / 2;
 
-  private final DelayedSpawn spawn = new DelayedSpawn(Timers.current(), null);
+  private final DelayedSpawn spawn = new DelayedSpawn(Access.currentEngine().timers(), null);
 
   public AfterFuncStress() {
     spawn.arm(DUE);

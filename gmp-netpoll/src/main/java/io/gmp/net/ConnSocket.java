@@ -2,7 +2,7 @@ package io.gmp.net;
 
 import static io.gmp.internal.timer.Timer.NEVER;
 
-import io.gmp.internal.sched.Clock;
+import io.gmp.internal.wait.Deadlines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -69,7 +69,7 @@ final class ConnSocket extends Socket {
 
     private long callDeadline() {
       int millis = timeoutMillis;
-      return millis == 0 ? NEVER : Clock.after(TimeUnit.MILLISECONDS.toNanos(millis));
+      return millis == 0 ? NEVER : Deadlines.after(TimeUnit.MILLISECONDS.toNanos(millis));
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.gmp.net;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.sched.Clock;
+import io.gmp.internal.wait.Deadlines;
 import io.gmp.net.internal.Descriptor;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -46,8 +46,8 @@ final class Dialer {
     if (deadline == NEVER) {
       return NEVER;
     }
-    long share = Math.max((deadline - Clock.now()) / addressesLeft, MIN_SHARE_NANOS);
-    return Math.min(deadline, Clock.after(share));
+    long share = Math.max((deadline - Deadlines.now()) / addressesLeft, MIN_SHARE_NANOS);
+    return Math.min(deadline, Deadlines.after(share));
   }
 
   private static Conn connect(SocketAddress address, long deadline) throws IOException {

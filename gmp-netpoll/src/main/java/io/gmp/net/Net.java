@@ -2,8 +2,8 @@ package io.gmp.net;
 
 import static io.gmp.internal.timer.Timer.NEVER;
 
-import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.wait.Deadlines;
+import io.gmp.internal.wait.Park;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -40,7 +40,7 @@ public final class Net {
    * @throws IOException if the name is unknown, or the address cannot be bound
    */
   public static Listener listen(SocketAddress address) throws IOException {
-    Preemption.poll();
+    Park.safePoint();
     return Listener.open(Resolver.first(address));
   }
 
@@ -52,7 +52,7 @@ public final class Net {
    * @throws IOException if no address answers, or the caller is interrupted
    */
   public static Conn dial(SocketAddress address) throws IOException {
-    Preemption.poll();
+    Park.safePoint();
     return Dialer.dial(address, NEVER);
   }
 
@@ -67,8 +67,8 @@ public final class Net {
    * @throws IOException if no address answers, or the caller is interrupted
    */
   public static Conn dial(SocketAddress address, Duration timeout) throws IOException {
-    Preemption.poll();
-    return Dialer.dial(address, Clock.after(timeout));
+    Park.safePoint();
+    return Dialer.dial(address, Deadlines.after(timeout));
   }
 
   /**
@@ -79,7 +79,7 @@ public final class Net {
    * @throws IOException if the name is unknown, or the address cannot be bound
    */
   public static PacketConn listenPacket(SocketAddress address) throws IOException {
-    Preemption.poll();
+    Park.safePoint();
     return PacketConn.open(Resolver.first(address));
   }
 
@@ -88,7 +88,7 @@ public final class Net {
    * other end has read all of it.
    */
   public static Pair pipe() {
-    Preemption.poll();
+    Park.safePoint();
     return PipeConn.pair();
   }
 }

@@ -3,8 +3,8 @@ package io.gmp.net;
 import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.concurrent.SpinLock;
-import io.gmp.internal.sched.Preemption;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.Park;
+import io.gmp.internal.wait.WaitReason;
 import io.gmp.net.internal.Direction;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -175,6 +175,6 @@ final class PipeConn extends AbstractConn {
   private void finishWriting() {
     out.close();
     outgoing.reader.signal();
-    Preemption.poll();
+    Park.safePoint();
   }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.Go;
 import io.gmp.Task;
-import io.gmp.internal.sched.Clock;
+import io.gmp.internal.wait.Deadlines;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;
@@ -29,7 +29,7 @@ final class Resolver {
     return isResolved(address) ? address : all(address, NEVER).getFirst();
   }
 
-  /** Returns at least one address, by the {@link Clock} deadline. */
+  /** Returns at least one address, by the {@link Deadlines} deadline. */
   static List<SocketAddress> all(SocketAddress address, long deadline) throws IOException {
     if (isResolved(address)) {
       return List.of(address);
@@ -54,7 +54,7 @@ final class Resolver {
     try {
       return deadline == NEVER
           ? lookup.get()
-          : lookup.get(deadline - Clock.now(), TimeUnit.NANOSECONDS);
+          : lookup.get(deadline - Deadlines.now(), TimeUnit.NANOSECONDS);
     } catch (TimeoutException e) {
       throw new SocketTimeoutException("lookup of " + host + " timed out");
     } catch (InterruptedException | CancellationException e) {

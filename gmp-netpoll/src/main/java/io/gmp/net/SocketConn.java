@@ -4,7 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.VirtualThreads;
-import io.gmp.internal.sched.Preemption;
+import io.gmp.internal.wait.Park;
 import io.gmp.net.internal.Descriptor;
 import io.gmp.net.internal.Direction;
 import java.io.IOException;
@@ -75,7 +75,7 @@ final class SocketConn extends AbstractConn {
       if (count < offered) {
         descriptor.awaitOutput(NEVER);
       } else {
-        Preemption.poll();
+        Park.safePoint();
         out.check(NEVER);
       }
     }
@@ -139,6 +139,6 @@ final class SocketConn extends AbstractConn {
   @Override
   public void close() throws IOException {
     descriptor.close();
-    Preemption.poll();
+    Park.safePoint();
   }
 }

@@ -3,7 +3,9 @@ package io.gmp.internal.chan;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.SpinLock;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.WaitQueue;
+import io.gmp.internal.wait.WaitReason;
+import io.gmp.internal.wait.Waiter;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the element
  */
-public class Channel<T> extends SpinLock {
+public class Channel<T> extends SpinLock implements WaitQueue {
   /** How a send ended. */
   public enum Outcome {
     SENT,
@@ -81,7 +83,8 @@ public class Channel<T> extends SpinLock {
    * Tells a channel that is fed by the clock that a waiter has queued. No lock is held, but the
    * caller's {@code Waiter} is taken, so this must not make a gmp wait. A failure ends the wait.
    */
-  protected void waitBegan() {}
+  @Override
+  public void waitBegan() {}
 
   /** Follows each {@link #waitBegan}, once that waiter has left the queue. */
   protected void waitEnded() {}
@@ -97,7 +100,7 @@ public class Channel<T> extends SpinLock {
     if (outcome != Outcome.FULL) {
       return outcome;
     }
-    Lone self = Lone.current();
+    SingleWaiter self = SingleWaiter.current();
     outcome = sendOrQueue(element, self);
     if (outcome != Outcome.FULL) {
       return outcome;
@@ -154,7 +157,7 @@ public class Channel<T> extends SpinLock {
     if (result != EMPTY) {
       return result;
     }
-    Lone self = Lone.current();
+    SingleWaiter self = SingleWaiter.current();
     result = receiveOrQueue(self);
     if (result != EMPTY) {
       return result;
@@ -218,35 +221,25 @@ public class Channel<T> extends SpinLock {
   }
 
   /** Returns false at the deadline. Then, as when it throws, nothing was transferred. */
-  private boolean awaitPeer(Lone self, boolean sends, long deadline) throws InterruptedException {
+  private boolean awaitPeer(SingleWaiter self, boolean sends, long deadline)
+      throws InterruptedException {
     WaitReason reason = sends ? WaitReason.CHAN_SEND : WaitReason.CHAN_RECEIVE;
+    self.sends = sends;
     try {
-      waitBegan();
-      if (self.waiter.awaitWake(reason, deadline) || !giveUp(self, sends, reason)) {
-        return true;
-      }
-    } catch (RuntimeException | Error cannotPark) {
-      if (giveUp(self, sends, reason)) {
-        throw cannotPark;
-      }
-      return true;
+      return self.waiter.await(this, reason, deadline);
     } finally {
       waitEnded();
     }
-    if (Thread.interrupted()) {
-      throw new InterruptedException();
-    }
-    return false;
   }
 
-  /** Returns false, after its wake-up, if a peer had chosen this waiter after all. */
-  private boolean giveUp(Lone self, boolean sends, WaitReason reason) {
-    if (dequeue(self, sends)) {
-      self.element = null;
-      return true;
+  @Override
+  public final boolean withdraw(Waiter waiter) {
+    SingleWaiter self = (SingleWaiter) requireNonNull(waiter.attachment);
+    if (!dequeue(self, self.sends)) {
+      return false;
     }
-    self.waiter.awaitUninterruptibly(reason);
-    return false;
+    self.element = null;
+    return true;
   }
 
   /** Closes the channel and wakes its waiters, as Go does newest first; false if already closed. */

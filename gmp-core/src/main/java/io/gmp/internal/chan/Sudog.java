@@ -19,7 +19,7 @@ abstract class Sudog {
   private @Nullable Sudog next;
   private @Nullable Sudog previous;
 
-  /** For whoever took this from its queue, under the lock. True obliges the caller to wake it. */
+  /** Called under the lock by whoever took this from its queue. If true, the caller wakes it. */
   abstract boolean claim();
 
   /** Ends the wait. The caller has claimed it, and holds no lock. */

@@ -2,6 +2,7 @@ package io.gmp.internal.chan;
 
 import static io.gmp.internal.timer.Timer.NEVER;
 
+import io.gmp.internal.Access;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Timers;
 import io.gmp.internal.timer.Timer;
@@ -31,7 +32,7 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
     super(1);
   }
 
-  /** The buffer is a secret: a value in it can still be called off. */
+  /** The buffer is hidden, because a stop or a reset can still remove its value. */
   @Override
   public int size() {
     return 0;
@@ -115,13 +116,13 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
   }
 
   @Override
-  protected void waitBegan() {
+  public void waitBegan() {
     adoptAlarm();
   }
 
   /** Moves the alarm to the caller's scheduler, which may mean starting the default one. */
   private void adoptAlarm() {
-    Timers current = Timers.current();
+    Timers current = Access.currentEngine().timers();
     Timers timers;
     long time;
     lock();

@@ -20,7 +20,7 @@ public final class Clock {
   }
 
   /** As {@link #now}, but never a simulation's time. */
-  static long realNow() {
+  public static long realNow() {
     return System.nanoTime() - ORIGIN;
   }
 

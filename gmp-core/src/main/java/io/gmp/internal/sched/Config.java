@@ -1,5 +1,7 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.jdk.Log;
+
 /**
  * An engine's settings, already checked.
  *
@@ -30,4 +32,19 @@ public record Config(
   /** The settings of a scheduler whose builder was told nothing. */
   public static final Config DEFAULTS =
       new Config("gmp", FOLLOW_CPUS, 10_000_000, 10_000, 256, 64L << 20, false, 60_000_000_000L);
+
+  /** Returns how many Ps an engine starts with. */
+  int firstProcs() {
+    return maxProcs == FOLLOW_CPUS ? cpus() : maxProcs;
+  }
+
+  /** Returns the number of Ps that follows the CPUs now. */
+  public static int cpus() {
+    return Math.min(Runtime.getRuntime().availableProcessors(), MAX_PROCS);
+  }
+
+  /** Returns what messages call the scheduler. */
+  public String title() {
+    return "scheduler ".concat(Log.quote(name));
+  }
 }

@@ -1,75 +1,77 @@
 package io.gmp.internal.sched;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.concurrent.atomic.AtomicLong;
+import io.gmp.internal.concurrent.Fields;
+import java.lang.invoke.MethodHandles;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One scheduler: its parts, and the way a woken goroutine becomes runnable ({@link #ready}). The
- * package's comment gives the vocabulary and a reading order.
+ * One scheduler. It builds the kernel's parts, each from those built before it, and hands them to
+ * the layers above. The package's comment defines the terms and gives a reading order.
  */
 public final class Engine {
   final Config config;
-  final AtomicLong ids = new AtomicLong(1);
-  final GlobalQueue global = new GlobalQueue(Runtime.getRuntime().availableProcessors());
-
-  /** The goroutines that used up a slice. */
-  final SharedList preempted = new SharedList();
-
-  final Probes probes = new Probes();
-  final Offers offers = new Offers(this);
-  final SpareStacks spareStacks = new SpareStacks();
-  final StackRegistry stacks = new StackRegistry();
-  final Spawner spawner = new Spawner(this);
-  final Search search = new Search(this);
-  final Idle idle = new Idle(this);
-  final Watcher watcher = new Watcher(this);
-  final Standby standby = new Standby(this);
-  final Handoff handoff = new Handoff(this);
-  final Threads threads = new Threads(this);
-  final Timers timers = new Timers(this);
-  final Netpoll netpoll = new Netpoll(this);
-  final Shutdown shutdown = new Shutdown(this);
-  final Resize resize = new Resize(this);
-  final Refugees refugees = new Refugees();
-  final Sysmon sysmon = new Sysmon(this);
-
-  /** Made when diagnostics are first asked for. */
-  final AtomicReference<@Nullable Inspector> inspector = new AtomicReference<>();
 
   /** The public object that stands for this engine. */
   final Object facade;
 
-  /** The Ps in use, by id. {@link Resize} replaces the array and never changes it. */
-  volatile P[] procs = new P[0];
+  final @Nullable Simulator simulator;
+  final Probes probes = new Probes();
+  final Procs procs = new Procs();
+  final GlobalQueue global = new GlobalQueue(Runtime.getRuntime().availableProcessors());
+  final StackPool stackPool = new StackPool();
+  final StackRegistry stacks = new StackRegistry();
+  final SysmonSignal sysmon = new SysmonSignal();
+  final GoroutineCount goroutines = new GoroutineCount(procs, global, sysmon);
+  final Offers offers = new Offers(goroutines, probes);
+  final Netpoll netpoll = new Netpoll();
+  final ThreadStarter threads;
+  final Idle idle;
+  final Timers timers;
+  final Standby standby;
+  final Handoff handoff;
+  final Ready ready;
+  final Spawner spawner;
+  final FindRunnable findRunnable;
 
-  /** Set, before the engine has a thread, if it is simulated. */
-  @Nullable Simulator simulator;
+  /** The diagnostics' state for this engine, made when first asked for. */
+  private final AtomicReference<@Nullable Object> inspector = new AtomicReference<>();
 
-  /** Set, before the engine has a thread, if it will never be closed. */
-  boolean permanent;
-
-  /** Creates an engine with idle Ps and no thread. {@code facade} is its public face. */
+  /** Creates an engine with idle Ps and no thread. */
   public Engine(Config config, Object facade) {
-    this.config = config;
-    this.facade = facade;
-    resize.initialize();
+    this(config, facade, null);
   }
 
-  /**
-   * Starts sysmon, and the thread that starts Ms as they are needed.
-   *
-   * @throws LinkageError if this JDK does not behave as the engine assumes
-   */
-  public void start(boolean neverClosed) {
-    permanent = neverClosed;
-    if (Simulator.current() != null) {
-      throw new IllegalStateException("a real scheduler cannot be started inside a simulation");
+  /** Creates an engine that {@code simulator}, if there is one, will run. */
+  public Engine(Config config, Object facade, @Nullable Simulator simulator) {
+    this.config = config;
+    this.facade = facade;
+    this.simulator = simulator;
+    threads = new ThreadStarter(this);
+    idle = new Idle(this);
+    timers = new Timers(procs, idle);
+    standby = new Standby(this);
+    handoff = new Handoff(this);
+    ready = new Ready(this);
+    spawner = new Spawner(this);
+    findRunnable = new FindRunnable(this);
+    growTo(config.firstProcs());
+  }
+
+  /** Adds idle Ps until there are {@code count}. One thread at a time. */
+  public void growTo(int count) {
+    int before = procs.count();
+    idle.ensureCapacity(count);
+    P[] after = procs.growTo(count, this);
+    for (int id = count - 1; id >= before; id--) {
+      after[id].revive();
+      idle.putP(after[id]);
     }
-    sysmon.start();
-    threads.start();
+  }
+
+  /** Initialises the kernel's hidden classes that a running goroutine would be the first to use. */
+  public static void initializeClasses() {
+    Fields.initialize(MethodHandles.lookup(), BodyLoop.class, Guard.class, Timers.Alarm.class);
   }
 
   /** Returns the engine whose thread is under the caller, if any. */
@@ -84,21 +86,14 @@ public final class Engine {
     return m == null ? null : m.facade;
   }
 
-  /** Returns the calling goroutine, if the caller is one. */
-  public static @Nullable G currentGoroutine() {
-    Stack stack = Stack.current();
-    return stack == null ? null : stack.g;
+  /** Returns the diagnostics' state, or null if there is none yet. */
+  public @Nullable Object inspector() {
+    return inspector.get();
   }
 
-  /** Returns what {@link #setGoroutineLocal} stored, or null on a plain thread. */
-  public static @Nullable Object goroutineLocal() {
-    Stack stack = Stack.current();
-    return stack == null ? null : stack.local;
-  }
-
-  /** Stores one value for the calling goroutine, which must clear it again before it ends. */
-  public static void setGoroutineLocal(@Nullable Object value) {
-    requireNonNull(Stack.current()).local = value;
+  /** Installs the diagnostics' state; returns false if another came first. */
+  public boolean installInspector(Object fresh) {
+    return inspector.compareAndSet(null, fresh);
   }
 
   /** Returns whether a {@link Simulator} runs this engine. */
@@ -106,112 +101,72 @@ public final class Engine {
     return simulator != null;
   }
 
-  /** Returns the settings. */
+  /** Returns the number of Ps. */
+  public int maxProcs() {
+    return procs.count();
+  }
+
   public Config config() {
     return config;
   }
 
-  /** Returns the way in for new goroutines. */
-  public Spawner spawner() {
-    return spawner;
+  public Probes probes() {
+    return probes;
   }
 
-  /** Returns the place for work that only an idle P should start. */
+  public Procs procs() {
+    return procs;
+  }
+
+  public GlobalQueue global() {
+    return global;
+  }
+
+  public StackPool stackPool() {
+    return stackPool;
+  }
+
+  public StackRegistry stacks() {
+    return stacks;
+  }
+
+  public SysmonSignal sysmon() {
+    return sysmon;
+  }
+
+  public GoroutineCount goroutines() {
+    return goroutines;
+  }
+
   public Offers offers() {
     return offers;
   }
 
-  /** Returns the way to count goroutines and to close. */
-  public Shutdown shutdown() {
-    return shutdown;
-  }
-
-  /** Returns the way to change the number of Ps. */
-  public Resize resize() {
-    return resize;
-  }
-
-  /** Returns this engine's side of the network poller. */
   public Netpoll netpoll() {
     return netpoll;
   }
 
-  /** Returns the number of Ps. */
-  public int maxProcs() {
-    return procs.length;
+  public ThreadStarter threads() {
+    return threads;
   }
 
-  /** Returns whether some P has nothing to do. Reads only memory that busy Ps leave alone. */
-  boolean wantsWork() {
-    return idle.procs() != 0 || idle.spinners() != 0;
+  public Idle idle() {
+    return idle;
   }
 
-  /** Queues a woken goroutine: in the waker's runnext if it has one of our Ps. Never waits. */
-  void ready(G g) {
-    if (Probes.armed()) {
-      probes.readied(g);
-    }
-    M m = M.current();
-    if (m == null || m.engine != this) {
-      readyFromOutside(g);
-    } else if (m.polled != null) {
-      m.polled.add(g);
-    } else {
-      readyOn(m, g);
-    }
+  public Timers timers() {
+    return timers;
   }
 
-  void readyOn(M m, G g) {
-    Guard guard = m.guard;
-    int token = guard.enter();
-    if (token == Guard.LOST) {
-      readyFromOutside(g);
-      return;
-    }
-    try {
-      readyNext(m.p, g);
-    } finally {
-      guard.exit(token);
-    }
+  public Standby standby() {
+    return standby;
   }
 
-  /** The caller owns {@code p}. */
-  void readyNext(P p, G g) {
-    if (p.queue.addNext(g) && (!idle.hasNapper() || p.queue.size() > Thief.FEW)) {
-      idle.wakeP();
-    } else {
-      idle.wakeForRunnext();
-    }
+  public Handoff handoff() {
+    return handoff;
   }
 
-  private void readyFromOutside(G g) {
-    if (simulator != null) {
-      simulator.wokenFromOutside(g);
-    } else if (!standby.offer(g)) {
-      readyGlobal(g);
-    }
-  }
-
-  void readyGlobal(G g) {
-    global.inbox().add(g);
-    idle.wakeP();
-  }
-
-  /** Returns whether any goroutine is queued outside the Ps. */
-  boolean hasSharedWork() {
-    return !global.isEmpty() || !preempted.isEmpty() || !standby.woken.isEmpty();
-  }
-
-  /** Returns whether an idle P would find a goroutine or an offer anywhere. */
-  boolean hasQueuedWork() {
-    if (hasSharedWork() || !offers.isEmpty()) {
-      return true;
-    }
-    for (P p : procs) {
-      if (!p.queue.isEmpty()) {
-        return true;
-      }
-    }
-    return false;
+  public Spawner spawner() {
+    return spawner;
   }
 }

@@ -5,8 +5,8 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a P does differently once slices are being used up, so that nothing waits behind hogs for
- * long and hogs do not starve. For the P's owner only.
+ * How a P changes its order of work once slices are being used up, so that nothing waits long
+ * behind hogs and hogs do not starve. For the P's owner only.
  *
  * <ul>
  *   <li>A runnext chain ends with its slice.
@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 final class Fairness {
-  private final Engine engine;
   private final P p;
+  private final GlobalQueue global;
+  private final Idle idle;
+  private final long sliceNanos;
 
   /** How many more goroutines the global queue may put ahead of the ring. */
   private int globalCredit;
@@ -29,54 +31,55 @@ final class Fairness {
   private long passedOverAt = NEVER;
 
   Fairness(Engine engine, P p) {
-    this.engine = engine;
     this.p = p;
+    global = engine.global;
+    idle = engine.idle;
+    sliceNanos = engine.config.timeSliceNanos();
   }
 
   void endSlice() {
     p.sliceExpired = false;
     p.turnsPending = true;
     p.queue.sweep();
-    globalCredit =
-        p.schedTick == creditTick ? 0 : engine.standby.woken.size() + engine.global.size();
+    globalCredit = p.schedTick == creditTick ? 0 : global.sizeWithoutPreempted();
     G chained = p.schedTick == p.chainTick ? p.queue.pollNext() : null;
     p.schedTick++;
     if (chained != null) {
       p.queue.add(chained);
-      engine.idle.wakeP();
+      idle.wakeP();
     }
   }
 
-  /** Returns a goroutine whose turn has come ahead of the ring's, if any. */
-  @Nullable G pollOutOfTurn() {
-    p.turnsPending = globalCredit != 0 || !engine.preempted.isEmpty();
-    G g = isPreemptedTurn() ? pollPreempted() : null;
-    return g != null ? g : pollOnCredit();
-  }
-
-  private boolean isPreemptedTurn() {
-    if (engine.preempted.isEmpty()) {
+  /** Returns a preempted goroutine, if this P has passed them over for a whole slice. */
+  @Nullable G pollPreemptedIfDue() {
+    boolean anyPreempted = global.hasPreempted();
+    p.turnsPending = globalCredit != 0 || anyPreempted;
+    if (!anyPreempted) {
       passedOverAt = NEVER;
-      return false;
+      return null;
     }
     long now = Clock.now();
     passedOverAt = Math.min(passedOverAt, now);
-    return now - passedOverAt >= engine.config.timeSliceNanos();
-  }
-
-  private @Nullable G pollOnCredit() {
-    G g = globalCredit == 0 ? null : engine.search.pollGlobal(p, 1);
-    if (g == null) {
-      globalCredit = 0;
-    } else {
-      globalCredit--;
-      creditTick = p.schedTick + 1;
-    }
-    return g;
+    return now - passedOverAt >= sliceNanos ? pollPreempted() : null;
   }
 
   @Nullable G pollPreempted() {
     passedOverAt = NEVER;
-    return engine.preempted.poll();
+    return global.pollPreempted();
+  }
+
+  /** Returns whether the global queue goes ahead of the ring. */
+  boolean hasGlobalCredit() {
+    return globalCredit != 0;
+  }
+
+  /** Records such a turn. If it found the global queue empty, the rest of the credit lapses. */
+  void useGlobalCredit(boolean found) {
+    if (found) {
+      globalCredit--;
+      creditTick = p.schedTick + 1;
+    } else {
+      globalCredit = 0;
+    }
   }
 }

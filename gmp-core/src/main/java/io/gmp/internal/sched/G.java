@@ -1,7 +1,5 @@
 package io.gmp.internal.sched;
 
-import static io.gmp.internal.timer.Timer.NEVER;
-
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.jdk.Headroom;
 import java.lang.invoke.MethodHandles;
@@ -14,10 +12,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Start, cancel and finish each set a bit of {@link #status} atomically, so each learns whether
  * the others came first. A cancel before the start leaves the interrupt to the starter. A cancel
- * before the finish makes the finisher retire the stack, so the interrupt, however late it lands,
- * finds no next user. A cancel after the finish does nothing.
+ * before the finish makes the finisher retire the stack, so that a late interrupt cannot hit the
+ * next goroutine. A cancel after the finish does nothing.
  */
 public abstract class G {
+  /** Those who wait for a goroutine to settle. The layer that waits supplies it. */
+  public interface Joiners {
+    /** Releases them all. This is runtime code, and may be called more than once. */
+    void open();
+  }
+
   /** Go's goroutine states. */
   public enum Phase {
     IDLE,
@@ -33,15 +37,13 @@ public abstract class G {
   private static final int ABANDONED = 4;
   private static final int DEAD = 8;
 
-  private static final boolean MULTICORE = Runtime.getRuntime().availableProcessors() > 1;
-
   private static final VarHandle STATUS =
       Fields.handle(MethodHandles.lookup(), "status", int.class);
   private static final VarHandle JOINERS =
-      Fields.handle(MethodHandles.lookup(), "joiners", Gate.class);
+      Fields.handle(MethodHandles.lookup(), "joiners", Joiners.class);
 
   private volatile int status;
-  private volatile @Nullable Gate joiners;
+  private volatile @Nullable Joiners joiners;
 
   // Written by the spawner before the G is queued.
   long id;
@@ -57,20 +59,23 @@ public abstract class G {
   /** Creates a goroutine with the caller's context class loader. */
   protected G() {}
 
+  /** Returns the calling goroutine, if the caller is one. */
+  public static @Nullable G current() {
+    Stack stack = Stack.current();
+    return stack == null ? null : stack.g;
+  }
+
   /** Runs the body, on the goroutine's own stack. */
   protected abstract void execute() throws Throwable;
 
   /** Deals with what escaped {@link #execute}, still on that stack. May run user code. */
   protected abstract void failed(Throwable failure);
 
-  /**
-   * Runs last, once the goroutine no longer counts as live. This is runtime code: it may wake
-   * goroutines, but must not block, reach a safe point or run user code.
-   */
+  /** Runs last, as runtime code, once the goroutine no longer counts as live. */
   protected void finished() {}
 
   /** Returns the user's code, which tells a dump who created the goroutine; null after the end. */
-  protected @Nullable Object body() {
+  public @Nullable Object body() {
     return null;
   }
 
@@ -97,7 +102,18 @@ public abstract class G {
     return isDead() ? Phase.DEAD : phase;
   }
 
-  final boolean isStarted() {
+  /** Replaces the context class loader of a goroutine that has not been spawned. */
+  public final void setLoader(@Nullable ClassLoader value) {
+    loader = value;
+  }
+
+  /** Any thread, racily. Returns the stack, from the start until the finish. */
+  public final @Nullable Stack stack() {
+    return stack;
+  }
+
+  /** Returns whether the goroutine has begun to run. */
+  public final boolean isStarted() {
     return (status & STARTED) != 0;
   }
 
@@ -154,64 +170,30 @@ public abstract class G {
     return true;
   }
 
-  /** Marks the start; true obliges the caller to set its own interrupt flag. */
+  /** Marks the start. Returns true if a cancel came first; the caller must interrupt itself. */
   final boolean markStarted() {
     return ((int) STATUS.getAndAdd(this, STARTED) & CANCELLED) != 0;
   }
 
-  /** Marks the finish; true obliges the caller to retire the stack. */
+  /** Marks the finish. Returns true if a cancel came first; the caller must retire the stack. */
   final boolean markDead() {
     return ((int) STATUS.getAndAdd(this, DEAD) & CANCELLED) != 0;
   }
 
-  /** Follows a write of {@link #status}; pairs with the read after the gate is installed. */
+  /** Call after writing {@link #status}. A joiner installs itself and then reads that. */
   final void releaseJoiners() {
-    Gate gate = joiners;
-    if (gate != null) {
-      gate.open();
+    Joiners waiting = joiners;
+    if (waiting != null) {
+      waiting.open();
     }
   }
 
-  /** Waits until {@link #isSettled}; returns false if the {@link Clock} deadline came first. */
-  public final boolean awaitSettled(long deadline) throws InterruptedException {
-    Headroom.ensure();
-    Preemption.poll();
-    Gate gate = gateUnlessSettled(deadline);
-    return gate == null || gate.await(WaitReason.JOIN, deadline);
+  public final @Nullable Joiners joiners() {
+    return joiners;
   }
 
-  /** Waits until {@link #isSettled}, and keeps the interrupt flag. */
-  public final void awaitSettledUninterruptibly() {
-    Gate gate = gateUnlessSettled(NEVER);
-    if (gate != null) {
-      gate.awaitUninterruptibly(WaitReason.JOIN);
-    }
-  }
-
-  private @Nullable Gate gateUnlessSettled(long deadline) {
-    if (isSettled()) {
-      return null;
-    }
-    if (deadline == NEVER && equals(Engine.currentGoroutine())) {
-      throw new IllegalStateException("a goroutine cannot wait for its own end");
-    }
-    return M.current() == null && settlesSoon(deadline) ? null : installGate();
-  }
-
-  /** Returns the gate that {@link #releaseJoiners} will open, or null if there is no need. */
-  final @Nullable Gate installGate() {
-    if (joiners == null) {
-      JOINERS.compareAndSet(this, null, new Gate());
-    }
-    return isSettled() ? null : joiners;
-  }
-
-  /** A thread looks for a moment before it parks, which would cost it and the M a system call. */
-  private boolean settlesSoon(long deadline) {
-    long until = MULTICORE ? Math.min(Clock.now() + Search.SPIN_NANOS, deadline) : 0;
-    while (!isSettled() && Clock.now() < until) {
-      Thread.onSpinWait();
-    }
-    return isSettled();
+  /** Installs {@code fresh}, unless another came first. */
+  public final void installJoiners(Joiners fresh) {
+    JOINERS.compareAndSet(this, null, fresh);
   }
 }

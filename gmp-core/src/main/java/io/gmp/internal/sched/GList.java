@@ -61,7 +61,7 @@ final class GList {
   }
 
   /** Removes the first goroutine that is locked to its thread, if there is one. */
-  @Nullable G pollLocked() {
+  @Nullable G pollThreadLocked() {
     G previous = null;
     G g = head;
     while (g != null && (g.stack == null || g.stack.lock == null)) {

@@ -6,18 +6,29 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queue that all Ps share. Spawns and wake-ups from outside arrive through {@link Inbox}es, so
- * that submitters do not all meet on its lock. Goroutines that used up a slice wait in a list of
- * their own, behind everything else; {@link Fairness} keeps them from starving.
+ * The runnable goroutines that are on no P. There are three lists:
+ *
+ * <ul>
+ *   <li><em>Woken</em> holds goroutines that were woken while no P was moving; see {@link Standby}.
+ *       It is served first.
+ *   <li>The <em>main</em> list is Go's global queue. Rings overflow into it. Spawns and wake-ups
+ *       from outside, and yields, enter through {@link Inbox}es, so as not to all meet on its lock.
+ *   <li><em>Preempted</em> holds goroutines that used up a slice. It is served last, and {@link
+ *       Fairness} keeps it from starving.
+ * </ul>
+ *
+ * <p>Whoever adds a goroutine must then wake a P; see {@link Idle}.
  */
-final class GlobalQueue extends Padded {
+public final class GlobalQueue extends Padded {
   private static final int MAX_INBOXES = 16;
 
-  private final SpinLock lock = new SpinLock();
-  private final GList runnable = new GList();
+  private final SharedList woken = new SharedList();
+  private final SharedList preempted = new SharedList();
   private final Inbox[] inboxes;
+  private final SpinLock lock = new SpinLock();
+  private final GList main = new GList();
 
-  /** The size of {@link #runnable}: written under the lock, read without. */
+  /** The size of {@link #main}: written under the lock, read without. */
   private volatile int size;
 
   GlobalQueue(int cpus) {
@@ -32,7 +43,7 @@ final class GlobalQueue extends Padded {
     return inboxes[(int) Thread.currentThread().threadId() & (inboxes.length - 1)];
   }
 
-  /** Returns the inbox for a P's goroutines that yield, so that Ps do not all meet on the lock. */
+  /** Returns the inbox for the goroutines that yield on {@code p}. */
   Inbox inboxOf(P p) {
     return inboxes[p.id & (inboxes.length - 1)];
   }
@@ -48,8 +59,8 @@ final class GlobalQueue extends Padded {
   void addChain(G first, G last, int count) {
     lock.lock();
     try {
-      runnable.addChain(first, last, count);
-      size = runnable.size();
+      main.addChain(first, last, count);
+      size = main.size();
     } finally {
       lock.unlock();
     }
@@ -58,72 +69,109 @@ final class GlobalQueue extends Padded {
   void addAll(GList list) {
     lock.lock();
     try {
-      runnable.takeAll(list);
-      size = runnable.size();
+      main.takeAll(list);
+      size = main.size();
     } finally {
       lock.unlock();
     }
   }
 
   /**
-   * Takes a fair share for one of {@code procs} Ps, at most {@code max}: returns the first and puts
-   * the others in {@code ring}, which must have room. Work in transit is invisible to an M that is
-   * going idle, so the caller must then wake a P for whatever is left.
+   * Takes from the main list a fair share for one of {@code procs} Ps, at most {@code max}. Returns
+   * the first and puts the others in {@code ring}, which must have room. An M that is going idle
+   * cannot see goroutines while they move, so the caller must then wake a P for whatever is left.
    */
   @Nullable G poll(RunQueue ring, int procs, int max) {
-    if (isEmpty()) {
+    if (isMainEmpty()) {
       return null;
     }
     lock.lock();
     try {
       for (Inbox inbox : inboxes) {
-        inbox.drainTo(runnable);
+        inbox.drainTo(main);
       }
-      int available = runnable.size();
+      int available = main.size();
       int share = Math.min(Math.min(available, available / procs + 1), max);
-      G first = runnable.poll();
+      G first = main.poll();
       if (share > 1) {
-        runnable.moveTo(ring, share - 1);
+        main.moveTo(ring, share - 1);
       }
-      size = runnable.size();
+      size = main.size();
       return first;
     } finally {
       lock.unlock();
     }
   }
 
-  @Nullable G pollLocked() {
-    lock.lock();
-    try {
-      G g = runnable.pollLocked();
-      size = runnable.size();
-      return g;
-    } finally {
-      lock.unlock();
-    }
+  boolean isMainEmpty() {
+    return size == 0 && mainSize() == 0;
   }
 
-  void copyTo(List<G> target) {
-    for (Inbox inbox : inboxes) {
-      inbox.copyTo(target);
-    }
-    lock.lock();
-    try {
-      runnable.copyTo(target);
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  boolean isEmpty() {
-    return size == 0 && size() == 0;
-  }
-
-  int size() {
+  private int mainSize() {
     int total = size;
     for (Inbox inbox : inboxes) {
       total += inbox.size();
     }
     return total;
+  }
+
+  void addWoken(G g) {
+    woken.add(g);
+  }
+
+  @Nullable G pollWoken() {
+    return woken.poll();
+  }
+
+  void addPreempted(G g) {
+    preempted.add(g);
+  }
+
+  @Nullable G pollPreempted() {
+    return preempted.poll();
+  }
+
+  boolean hasPreempted() {
+    return !preempted.isEmpty();
+  }
+
+  /** Removes a goroutine that is locked to its thread, if there is one. */
+  @Nullable G pollThreadLocked() {
+    G g;
+    lock.lock();
+    try {
+      g = main.pollThreadLocked();
+      size = main.size();
+    } finally {
+      lock.unlock();
+    }
+    return g != null ? g : preempted.pollThreadLocked();
+  }
+
+  /** Lists the goroutines that may not have started. */
+  public void copyTo(List<G> target) {
+    for (Inbox inbox : inboxes) {
+      inbox.copyTo(target);
+    }
+    lock.lock();
+    try {
+      main.copyTo(target);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns whether all three lists are empty. */
+  boolean isEmpty() {
+    return isMainEmpty() && preempted.isEmpty() && woken.isEmpty();
+  }
+
+  int sizeWithoutPreempted() {
+    return woken.size() + mainSize();
+  }
+
+  /** Returns about how many goroutines are in the three lists. */
+  public int size() {
+    return sizeWithoutPreempted() + preempted.size();
   }
 }

@@ -1,60 +1,155 @@
 package io.gmp.internal.sched;
 
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.jdk.Headroom;
+import java.util.concurrent.atomic.AtomicInteger;
+
 /** Passes a P on when its M cannot use it, and finds that M a P when it is back. */
-final class Handoff {
-  private final Engine engine;
+public final class Handoff {
+  private final Procs procs;
+  private final GlobalQueue global;
+  private final Idle idle;
+  private final Probes probes;
+  private final boolean simulated;
+
+  /** Thread-locked goroutines in a queue. Each has its own M, but another M must dequeue it. */
+  private final AtomicInteger lockedAndQueued = new AtomicInteger();
 
   Handoff(Engine engine) {
-    this.engine = engine;
+    procs = engine.procs;
+    global = engine.global;
+    idle = engine.idle;
+    probes = engine.probes;
+    simulated = engine.isSimulated();
+  }
+
+  /**
+   * Go's entersyscall: announces a call that will block the thread. It hands the P off if work
+   * waits for it. Otherwise the caller keeps the P until sysmon takes it, so that a short call
+   * costs no thread switch.
+   *
+   * @return whether the caller must call {@link #exitSyscall}: not on a plain thread, nor if nested
+   */
+  public static boolean enterSyscall() {
+    Headroom.ensure();
+    M m = M.current();
+    Stack stack = m == null ? null : m.stack;
+    if (m == null || stack == null || stack.inSyscall) {
+      return false;
+    }
+    stack.inSyscall = true;
+    if (m.handoff.workWaitsFor(m.p)) {
+      m.handoff.giveUpP(m);
+    }
+    return true;
+  }
+
+  /** Go's exitsyscall. Returns with a P, unless the caller is pinned and none is free. */
+  public static void exitSyscall() {
+    M m = requireNonNull(M.current());
+    requireNonNull(m.stack).inSyscall = false;
+    if (m.preempt || m.guard.isLost()) {
+      SafePoint.yieldIfPreempted(m);
+    }
+  }
+
+  /** Frees the P of a goroutine that will park its M. Its next safe point gets one back. */
+  public static void beforePinnedWait() {
+    M m = requireNonNull(M.current());
+    m.handoff.giveUpP(m);
+    m.preempt = true;
+  }
+
+  /** Hands off the P of the calling goroutine's M, if it has one. */
+  void giveUpP(M m) {
+    if (!simulated && m.guard.enter() != Guard.LOST) {
+      P p = m.release();
+      m.recordLossOf(p);
+      handOff(p);
+      probes.handedOff(m, p, null);
+    }
+  }
+
+  /** Sysmon only. Takes {@code p} from {@code m} and hands it off; false if m is in the runtime. */
+  public boolean retake(P p, M m, M.Loss why) {
+    m.loss = why; // Before the M can notice.
+    if (!p.retakeFrom(m)) {
+      m.loss = null;
+      return false;
+    }
+    handOff(p);
+    probes.handedOff(m, p, why);
+    return true;
   }
 
   /** Go's handoffp: starts an M for a P that the caller owns, or idles the P. */
   void handOff(P p) {
     p.handOffs++;
     p.queue.sweep();
-    if (p.queue.isEmpty() || !engine.idle.startM(p)) {
-      shelve(p);
+    if (p.queue.isEmpty() || !idle.startM(p)) {
+      makeIdle(p);
     }
   }
 
   /** Idles a P that no M will run, leaving its work to the others. */
-  void shelve(P p) {
+  void makeIdle(P p) {
     p.queue.spillAll(); // Even if it is empty: a thief may have emptied it since the last sweep.
-    engine.idle.putP(p);
-    engine.idle.recheck();
+    idle.putP(p);
+    idle.recheck();
   }
 
-  /** Hands off the P of the calling goroutine's M, if it has one. */
-  void giveUpP(M m) {
-    if (!engine.isSimulated() && m.guard.enter() != Guard.LOST) {
-      P p = m.release();
-      engine.probes.lostP(m, p);
-      handOff(p);
-      FlightEvents.handedOff(m, p, null);
-    }
-  }
-
-  /** Returns whether anything would run on {@code p} if its goroutine stood aside. */
-  boolean workWaitsFor(P p) {
-    return !p.queue.isEmpty() || engine.hasSharedWork() || Timers.isDue(p);
+  /** Returns whether anything would run on {@code p} if its goroutine yielded. */
+  public boolean workWaitsFor(P p) {
+    return !p.queue.isEmpty() || !global.isEmpty() || p.hasDueTimer();
   }
 
   /**
-   * Go's exitsyscall, for an M that has lost its P. It tries its former P, if that is idle or its
-   * new holder is in a system call too, and then any idle P.
+   * Finds a P for an M that has lost its own. It tries the former one, if that is idle or its new
+   * holder is in a system call too, and then any idle P.
    *
    * @return true if the M has a P again, and is inside the runtime
    */
   boolean reacquire(M m) {
-    P p = engine.idle.takeP(m.p, true);
+    P p = idle.takeP(m.p, true);
     if (p == null) {
       M holder = m.p.m;
-      if (holder == null || !Syscall.isAnnounced(holder) || !m.p.retakeFrom(holder)) {
+      if (holder == null || !holder.isInSyscall() || !m.p.retakeFrom(holder)) {
         return false;
       }
       p = m.p;
     }
     m.acquire(p);
     return true;
+  }
+
+  /** Queues a thread-locked goroutine whose M has given up its P; see {@link ThreadLock}. */
+  void queueLocked(G g, boolean preempted) {
+    lockedAndQueued.incrementAndGet();
+    if (preempted) {
+      global.addPreempted(g);
+    } else {
+      global.add(g);
+    }
+    idle.wakeP();
+  }
+
+  /** Counts a thread-locked goroutine out of the queues. */
+  void lockedDequeued() {
+    lockedAndQueued.decrementAndGet();
+  }
+
+  /** Sysmon only. Gives an idle P to a thread-locked goroutine when there is no M to do that. */
+  public void resumeLocked() {
+    P p = lockedAndQueued.get() == 0 ? null : idle.takeP(procs.inUse()[0], true);
+    if (p == null) {
+      return;
+    }
+    G g = global.pollThreadLocked();
+    if (g == null) {
+      idle.putP(p);
+    } else {
+      requireNonNull(requireNonNull(g.stack).lock).resume(p);
+    }
   }
 }

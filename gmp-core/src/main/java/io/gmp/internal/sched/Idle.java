@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The idle Ps and Ms, and the protocol that wakes them without losing work or waking too many.
  *
- * <p>An M that has a P and is looking for work is <em>spinning</em>. While one is, producers wake
- * nobody. That is safe because the two sides mirror each other:
+ * <p>While there is a spinner, producers wake nobody. That is safe because the two sides mirror
+ * each other:
  *
  * <pre>
  * producer ({@link #wakeP})                  an M that stops looking ({@link #recheck})
@@ -24,69 +24,112 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Volatile accesses have one order, so at least one side sees the other's write. A side that
- * sees a spinner leaves the duty to it: that spinner has its own recheck still to come. One that
- * sees no idle P leaves it to whichever M next gives up a P. Work in transit between two queues is
- * in neither, so whoever moves work acts as its producer afterwards.
+ * sees a spinner does nothing, because that spinner has its own recheck still to come. A side that
+ * sees no idle P does nothing, because the next M to give up a P will recheck. Work that is moving
+ * between two queues is in neither, so whoever moves work acts as its producer afterwards.
+ *
+ * <p>A timer is work that is published ahead of time. Its starter writes the heap and then calls
+ * {@link #watch}; an M that stops looking reads every heap and does the same.
  *
  * <p>While all Ps are busy, a producer only reads, and the line it reads does not change.
  */
-final class Idle extends Padded {
+public final class Idle extends Padded {
+  /** About what parking and waking a thread costs. Spinning for less would save nothing. */
+  public static final long SPIN_NANOS = 10_000;
+
   private static final VarHandle SPINNERS =
       Fields.handle(MethodHandles.lookup(), "spinners", int.class);
   private static final VarHandle NAPPER = Fields.handle(MethodHandles.lookup(), "napper", M.class);
 
-  /** Guards both lists, the {@link Watcher}'s post and the requests for {@link Threads}. */
-  final SpinLock lock = new SpinLock();
+  private final Procs allProcs;
+  private final GlobalQueue global;
+  private final Offers offers;
+  private final Netpoll netpoll;
+  private final ThreadStarter threads;
+  private final GoroutineCount goroutines;
+  private final SysmonSignal sysmon;
 
-  private final Engine engine;
+  /** Guards both lists, and changes to the watcher. */
+  private final SpinLock lock = new SpinLock();
+
+  final IdleWatcher watcher;
 
   // Most recently used last. Sized ahead, so that nothing allocates under the lock.
   private final ArrayList<P> idlePs = new ArrayList<>();
   private final ArrayList<M> idleMs = new ArrayList<>();
-
-  private final List<Stack> orphanedStacks = new ArrayList<>();
 
   /** The size of {@link #idlePs}: written under the lock, read without. */
   private volatile int procs;
 
   private volatile int spinners;
 
-  /** A spinner that is dozing while it keeps an eye on a runnext chain; see {@link Thief}. */
+  /** A spinner that is parked for a moment beside a runnext chain; see {@link Steal}. */
   private volatile @Nullable M napper;
 
   Idle(Engine engine) {
-    this.engine = engine;
+    allProcs = engine.procs;
+    global = engine.global;
+    offers = engine.offers;
+    netpoll = engine.netpoll;
+    threads = engine.threads;
+    goroutines = engine.goroutines;
+    sysmon = engine.sysmon;
+    watcher = new IdleWatcher(netpoll, global, goroutines);
   }
 
-  int procs() {
+  /** Returns how many Ps are idle. */
+  public int procs() {
     return procs;
   }
 
   /** Returns about how many Ms wait for a P. */
-  int threads() {
+  public int threads() {
     return idleMs.size();
   }
 
-  int spinners() {
+  /** Returns how many Ms are spinning. */
+  public int spinners() {
     return spinners;
   }
 
-  boolean hasNapper() {
-    return napper != null;
+  /** Returns whether some P has nothing to do. Reads only memory that busy Ps leave alone. */
+  public boolean wantsWork() {
+    return procs != 0 || spinners != 0;
+  }
+
+  /** Returns whether every P is idle. */
+  public boolean areAllIdle() {
+    return procs == allProcs.count();
+  }
+
+  /** Returns whether an idle P would find a goroutine or an offer anywhere. */
+  public boolean hasQueuedWork() {
+    return !global.isEmpty() || !offers.isEmpty() || allProcs.hasQueuedWork();
   }
 
   // A producer's side.
 
-  /** Go's wakep: sees to it that somebody will look for the work that the caller has published. */
+  /** Go's wakep: makes sure that some M will look for the work that the caller has published. */
   void wakeP() {
-    wakeForRunnext();
+    ensureSpinner();
     if (napper != null) {
       LockSupport.unpark((M) NAPPER.getAndSet(this, (M) null));
     }
   }
 
-  /** As {@link #wakeP}, for work that its own P will most likely run first. Lets a napper doze. */
-  void wakeForRunnext() {
+  /**
+   * As {@link #wakeP}, after the owner of {@code p} has filled its runnext. That P will most likely
+   * run the goroutine itself, so a napper is woken only if goroutines pile up in the ring.
+   */
+  void wakeAfterRunnext(P p, boolean ringGrew) {
+    if (ringGrew && (napper == null || p.queue.size() > Steal.FEW)) {
+      wakeP();
+    } else {
+      ensureSpinner();
+    }
+  }
+
+  private void ensureSpinner() {
     if (procs != 0 && spinners == 0) {
       startSpinner();
     }
@@ -101,7 +144,7 @@ final class Idle extends Padded {
         return;
       }
       m = pollM();
-      p = m != null || engine.threads.reserve() ? removeP(idlePs.size() - 1) : null;
+      p = m != null || threads.reserve() ? removeP(idlePs.size() - 1) : null;
       if (p != null) {
         assign(m, p);
       }
@@ -111,7 +154,7 @@ final class Idle extends Padded {
     if (p != null) {
       start(m, p);
     }
-    engine.sysmon.wakeIfAsleep();
+    sysmon.wakeIfAsleep();
   }
 
   /** Go's startm: finds an M for a P that the caller owns. False leaves the P with the caller. */
@@ -120,7 +163,7 @@ final class Idle extends Padded {
     lock.lock();
     try {
       m = pollM();
-      if (m == null && !engine.threads.reserve()) {
+      if (m == null && !threads.reserve()) {
         return false;
       }
       assign(m, p);
@@ -141,7 +184,7 @@ final class Idle extends Padded {
 
   private void start(@Nullable M m, P p) {
     if (m == null) {
-      engine.threads.request(p);
+      threads.request(p);
     } else {
       wake(m);
     }
@@ -151,7 +194,7 @@ final class Idle extends Padded {
   void wake(M m) {
     if (!m.equals(Thread.currentThread())) {
       LockSupport.unpark(m);
-      engine.netpoll.breakPollOf(m);
+      netpoll.breakPollOf(m);
     }
   }
 
@@ -159,7 +202,7 @@ final class Idle extends Padded {
 
   /** Makes {@code m} a spinner, unless half the busy Ps already spin. */
   boolean trySpin(M m) {
-    if (!m.spinning && 2 * spinners < engine.procs.length - procs) {
+    if (!m.spinning && 2 * spinners < allProcs.count() - procs) {
       spin(m);
     }
     return m.spinning;
@@ -172,14 +215,14 @@ final class Idle extends Padded {
     }
   }
 
-  /** Go's resetspinning: a spinner that found work passes the search on, if anything is left. */
+  /** Go's resetspinning: a spinner that found work starts another, if more work is left. */
   void stopSpinning(M m) {
     m.spinning = false;
     spinnerGone();
     recheck();
   }
 
-  /** Lists an M that found no work, and its P if it has one. {@link M#awaitP} comes next. */
+  /** Lists an M that found no work, and its P if it has one. The M must then wait for a P. */
   void goIdle(M m) {
     P p = m.guard.isLost() ? null : m.release();
     lock.lock();
@@ -187,7 +230,7 @@ final class Idle extends Padded {
       if (p != null) {
         listP(p);
       }
-      listM(m);
+      idleMs.add(m);
     } finally {
       lock.unlock();
     }
@@ -196,23 +239,23 @@ final class Idle extends Padded {
       spinnerGone();
     }
     recheck();
-    engine.shutdown.activityEnded();
+    goroutines.mayHaveReachedZero();
   }
 
-  /** Takes back one count; the caller must then {@link #recheck}. */
+  /** Counts one spinner less. The caller must then {@link #recheck}. */
   void spinnerGone() {
     SPINNERS.getAndAdd(this, -1);
   }
 
   /** The second and third steps of an M that stops looking. */
-  void recheck() {
+  public void recheck() {
     if (procs == 0) {
       return;
     }
-    if (spinners == 0 && engine.hasQueuedWork()) {
+    if (spinners == 0 && hasQueuedWork()) {
       startSpinner();
     } else {
-      engine.watcher.watch(engine.timers.earliest());
+      watch(allProcs.earliestTimer());
     }
   }
 
@@ -227,20 +270,81 @@ final class Idle extends Padded {
     return true;
   }
 
-  // The idle Ms.
+  // The watcher.
 
-  /** Under the lock. */
-  void listM(M m) {
-    idleMs.add(m);
+  /** If a P is idle, makes sure that an M looks for work by {@code when}, and when I/O is ready. */
+  public void watch(long when) {
+    if (procs == 0) {
+      return;
+    }
+    boolean io = netpoll.hasWaiters();
+    if (watcher.covers(when, io) || spinners != 0) {
+      return; // A spinner will look at the timers again when it stops.
+    }
+    M m;
+    lock.lock();
+    try {
+      m = watcher.holder() != null ? watcher.holder() : unlistM();
+      if (m != null) {
+        watcher.assign(m, when, io);
+      }
+    } finally {
+      lock.unlock();
+    }
+    if (m == null) {
+      ensureSpinner();
+    } else {
+      wake(m);
+    }
   }
 
-  /** Under the lock. Takes an M off the list, to be the watcher or to stand by. */
-  @Nullable M unlistM() {
+  boolean isWatcher(M m) {
+    return m.equals(watcher.holder());
+  }
+
+  /** Waits once. If work is then due, lists {@code m} and wakes a P, which normally goes to it. */
+  void waitAsWatcher(M m) {
+    if (!watcher.await(m)) {
+      return;
+    }
+    lock.lock();
+    try {
+      if (isWatcher(m)) {
+        watcher.vacate();
+        idleMs.add(m);
+      }
+    } finally {
+      lock.unlock();
+    }
+    wakeP();
+  }
+
+  // The idle Ms.
+
+  private @Nullable M unlistM() {
     return idleMs.isEmpty() ? null : idleMs.removeLast();
   }
 
   private @Nullable M pollM() {
-    return idleMs.isEmpty() ? engine.watcher.vacate() : idleMs.removeLast();
+    return idleMs.isEmpty() ? watcher.vacate() : idleMs.removeLast();
+  }
+
+  /** Makes an idle M the standby M; returns false if none is idle. */
+  boolean assignStandby(Standby standby) {
+    M m;
+    lock.lock();
+    try {
+      m = unlistM();
+      if (m == null) {
+        return false;
+      }
+      standby.assign(m);
+      m.standbyAssigned = true;
+    } finally {
+      lock.unlock();
+    }
+    wake(m);
+    return true;
   }
 
   /** Unlists a spare M; returns false if it has just been chosen for something. */
@@ -257,8 +361,8 @@ final class Idle extends Padded {
   void forget(M m) {
     lock.lock();
     try {
-      if (engine.watcher.is(m)) {
-        engine.watcher.vacate();
+      if (isWatcher(m)) {
+        watcher.vacate();
       }
       idleMs.remove(m);
     } finally {
@@ -267,7 +371,7 @@ final class Idle extends Padded {
   }
 
   /** Makes every idle M look at its fields again. */
-  void wakeIdleMs() {
+  public void wakeIdleMs() {
     List<M> listed;
     lock.lock();
     try {
@@ -301,7 +405,7 @@ final class Idle extends Padded {
   }
 
   /** Takes {@code wanted} if it is idle; otherwise any other idle P, if {@code orAny}. */
-  @Nullable P takeP(P wanted, boolean orAny) {
+  public @Nullable P takeP(P wanted, boolean orAny) {
     if (procs == 0) {
       return null;
     }
@@ -316,7 +420,7 @@ final class Idle extends Padded {
     } finally {
       lock.unlock();
     }
-    engine.sysmon.wakeIfAsleep();
+    sysmon.wakeIfAsleep();
     return p;
   }
 
@@ -337,22 +441,10 @@ final class Idle extends Padded {
     }
   }
 
-  /** Keeps the cached stacks of a P that retires, until sysmon collects them. */
-  void adoptStacksOf(P p) {
+  /** Empties the stack caches of the idle Ps into {@code target}. */
+  public void takeCachedStacks(List<Stack> target) {
     lock.lock();
     try {
-      p.stacks.drainTo(orphanedStacks);
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** Empties the stack caches of the Ps that are idle or have retired. */
-  void takeCachedStacks(List<Stack> target) {
-    lock.lock();
-    try {
-      target.addAll(orphanedStacks);
-      orphanedStacks.clear();
       for (P p : idlePs) {
         p.stacks.drainTo(target);
       }

@@ -1,19 +1,21 @@
 package io.gmp.internal.sched;
 
+import io.gmp.internal.jdk.OsThreads;
 import io.gmp.internal.jdk.VirtualThreads;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A machine: a platform thread that finds a goroutine, mounts its stack, and sees to the stack when
- * it unmounts. Only the M's own thread, or the goroutine mounted on it, writes its plain fields.
+ * A machine: a platform thread that finds a goroutine, mounts its stack, and parks or requeues the
+ * goroutine when it unmounts. Only the M's own thread, or the goroutine mounted on it, writes its
+ * plain fields.
  *
- * <p>Mounting overwrites a carrier's interrupt flag and a pinned goroutine consumes its permit, so
- * an M is always signalled through a field first.
+ * <p>Mounting overwrites a carrier's interrupt flag, and a pinned goroutine consumes its permit. So
+ * whoever signals an M writes one of its fields first, and then unparks it.
  */
-final class M extends Thread {
+public final class M extends Thread {
   /** Why an M runs a goroutine without a P. */
-  enum Loss {
+  public enum Loss {
     BLOCKED,
     OVERRUN,
     PINNED
@@ -30,6 +32,13 @@ final class M extends Thread {
   /** The engine's, copied to spare every spawn a dependent load. */
   final Object facade;
 
+  final FindRunnable findRunnable;
+  final Handoff handoff;
+  final Probes probes;
+  private final Ready ready;
+  private final Idle idle;
+  private final Standby standby;
+
   /** The P that this M holds or, if the guard is lost, last held. */
   P p;
 
@@ -39,69 +48,65 @@ final class M extends Thread {
   /** A goroutine that the mounted stack dequeued but cannot run itself. */
   @Nullable G handedBack;
 
-  /** While this M polls the network: collects the goroutines that the poller wakes. */
+  /** Collects the goroutines that this M wakes while it polls the network; otherwise null. */
   @Nullable GList polled;
 
   final GList pollBuffer = new GList();
 
+  /** Whether {@link Idle} counts this M as a spinner. */
   boolean spinning;
 
-  /** Whether the last search met a P that is running a runnext chain. */
-  boolean sawChain;
-
-  /** Whether this search still leaves a few goroutines behind a quick chain; see {@link Thief}. */
-  boolean patient;
-
   /** Set when this thread must end as soon as its goroutine does. */
-  boolean spent;
+  boolean exitAfterGoroutine;
 
   /** Asks the mounted goroutine to take the slow path at its next safe point. May be stale. */
   volatile boolean preempt;
 
-  /** Set while sysmon should ask this M to come back, and cleared by this M when it has. */
+  /** Set when this M runs without a P and sysmon knows. This M clears it when that is over. */
   volatile @Nullable Loss loss;
 
   /** A P given to this M while it waits for one. */
   volatile @Nullable P nextP;
 
-  /** Set in place of {@link #nextP} when this M is taken off the idle list to stand by. */
-  volatile boolean summoned;
+  /** Set in place of {@link #nextP} when this M leaves the idle list to be the standby M. */
+  volatile boolean standbyAssigned;
 
   /** Where the OS describes this thread, if anywhere. */
   volatile @Nullable String statPath;
 
-  /** What this M is running, while an execution trace is taken. */
-  Tracer.@Nullable Stretch stretch;
+  /** The tracer's state for this M, while a trace is taken. */
+  private @Nullable Object traceState;
 
   /** Creates an unstarted M that will begin by spinning on {@code first}, if there is one. */
-  M(Engine engine, String name, @Nullable P first) {
-    super(Threads.GROUP, null, name, engine.config.maxStack(), false);
+  public M(Engine engine, String name, @Nullable P first) {
+    super(ThreadStarter.GROUP, null, name, engine.config.maxStack(), false);
     this.engine = engine;
     facade = engine.facade;
-    p = first != null ? first : engine.procs[0];
+    findRunnable = engine.findRunnable;
+    handoff = engine.handoff;
+    probes = engine.probes;
+    ready = engine.ready;
+    idle = engine.idle;
+    standby = engine.standby;
+    p = first != null ? first : engine.procs.inUse()[0];
     nextP = first;
-    Threads.detach(this);
+    ThreadStarter.detach(this);
   }
 
   /** Returns the M under the caller, if any. Stale after anything that can unmount. */
-  static @Nullable M current() {
+  public static @Nullable M current() {
     return VirtualThreads.currentCarrier() instanceof M m ? m : null;
-  }
-
-  /** Any thread, racily. Returns the mounted goroutine, if any. */
-  @Nullable G goroutine() {
-    Stack mounted = stack;
-    return mounted == null ? null : mounted.g;
   }
 
   @Override
   public void run() {
-    if (engine.simulator != null) {
-      engine.simulator.drive(this);
+    Simulator simulator = engine.simulator;
+    if (simulator != null) {
+      simulator.drive(this);
       return;
     }
     try {
-      statPath = OsThreads.statPathOfCurrentThread(); // Before sysmon can find it on a P.
+      statPath = OsThreads.statPathOfCurrentThread(); // Before sysmon can find this M on a P.
       spinning = acceptNextP();
       while (runSome()) {}
     } finally {
@@ -111,16 +116,17 @@ final class M extends Thread {
   }
 
   /**
-   * Runs goroutines for as long as the P has one at hand. A switch leaves the CPU mispredicting
-   * every return above it, so this loop is as near to the switch as can be. It ends before the M
-   * waits, because an interpreted frame would keep its last goroutine reachable.
+   * Runs goroutines for as long as the P has one ready; returns false if this thread should end.
+   * After a switch the CPU mispredicts every return above it, so this loop calls the switch
+   * directly. It returns before the M waits, because an interpreted frame would keep its last
+   * goroutine reachable.
    */
   private boolean runSome() {
-    G g = findRunnable();
+    G g = awaitGoroutine();
     if (g == null) {
       return false;
     }
-    for (int left = RUNS_A_CALL; g != null; g = --left == 0 ? null : pollAtHand()) {
+    for (int left = RUNS_A_CALL; g != null; g = --left == 0 ? null : pollGoroutine()) {
       Stack target = beforeRun(g);
       if (target != null) {
         target.resume(g);
@@ -130,42 +136,8 @@ final class M extends Thread {
     return true;
   }
 
-  private @Nullable G pollAtHand() {
-    return handedBack != null || spent || guard.isLost() ? null : engine.search.pollReady(p);
-  }
-
-  /** However this thread ends, out of memory included, its P and its search must go on. */
-  private void passOnDuties() {
-    if (engine.shutdown.isTerminated()) {
-      return;
-    }
-    engine.standby.resign(this);
-    engine.idle.forget(this);
-    if (acceptNextP() || spinning) {
-      engine.idle.spinnerGone();
-    }
-    engine.handoff.giveUpP(this);
-  }
-
-  /** Returns the next goroutine, with the guard held; null means that this thread should end. */
-  private @Nullable G findRunnable() {
-    G g = handedBack;
-    if (g != null) {
-      handedBack = null;
-      if (!guard.isLost()) {
-        return g;
-      }
-      engine.readyGlobal(g);
-    }
-    if (spent) {
-      return null;
-    }
-    g = engine.standby.await(this);
-    return g != null ? g : engine.search.findRunnable(this);
-  }
-
-  /** Runs {@code g} until it unmounts. Called with the guard held. */
-  void execute(G g) {
+  /** For a simulation: one turn of the loop in {@link #runSome}. */
+  void runOne(G g) {
     Stack target = beforeRun(g);
     if (target != null) {
       target.resume(g);
@@ -173,9 +145,24 @@ final class M extends Thread {
     }
   }
 
-  /**
-   * Leaves the runtime and returns the stack to mount; null means that {@code g} went elsewhere.
-   */
+  /** Returns the next goroutine, with the guard held; null means that this thread should end. */
+  private @Nullable G awaitGoroutine() {
+    G g = handedBack;
+    if (g != null) {
+      handedBack = null;
+      if (!guard.isLost()) {
+        return g;
+      }
+      ready.global(g);
+    }
+    return exitAfterGoroutine ? null : findRunnable.await(this);
+  }
+
+  private @Nullable G pollGoroutine() {
+    return handedBack != null || exitAfterGoroutine || guard.isLost() ? null : findRunnable.poll(p);
+  }
+
+  /** Leaves the runtime and returns the stack to mount, or null if {@code g} went elsewhere. */
   private @Nullable Stack beforeRun(G g) {
     Stack target = g.stack;
     if (target == null) {
@@ -190,31 +177,15 @@ final class M extends Thread {
       target = createStack();
     }
     if (target == null) {
-      engine.readyGlobal(g);
-      comeBack();
+      ready.global(g);
+      reenterAfterRun();
       return null;
     }
     stack = target;
     if (Probes.armed()) {
-      engine.probes.runs(this, g);
+      probes.runs(this, g);
     }
     return target;
-  }
-
-  private void afterRun(Stack target) {
-    assert !guard.isInside() : "unmounted in runtime code";
-    stack = null;
-    if (Probes.armed()) {
-      engine.probes.unmounted(this, target);
-    }
-    comeBack();
-    settle(target);
-  }
-
-  private void comeBack() {
-    if (!reenter()) {
-      loss = null;
-    }
   }
 
   private @Nullable Stack createStack() {
@@ -226,83 +197,52 @@ final class M extends Thread {
     }
   }
 
-  /** Enters the runtime from outside; false means that the P is lost and no other was free. */
-  boolean reenter() {
-    return guard.enter() != Guard.LOST || engine.handoff.reacquire(this);
-  }
-
-  /** Caches, parks or requeues a stack that has unmounted. Only this M may, until it has. */
-  private void settle(Stack unmounted) {
+  /** Caches, parks or requeues a stack that has unmounted. Until then no other M may run it. */
+  private void afterRun(Stack unmounted) {
+    assert !guard.isInside() : "unmounted in runtime code";
+    stack = null;
+    if (Probes.armed()) {
+      probes.unmounted(this, unmounted);
+    }
+    reenterAfterRun();
     G g = unmounted.g;
     if (g == null) {
-      if (unmounted.tryCache() && (guard.isLost() || !p.stacks.offer(unmounted))) {
-        guard.leave(); // The stack may have to retire, which takes the JDK's locks.
-        engine.spareStacks.add(unmounted);
-        comeBack();
-      }
+      cache(unmounted);
     } else if (!unmounted.staysParked()) {
-      requeue(g, unmounted.takeRequeue());
+      ready.requeue(this, g, unmounted.takeRequeue());
     }
   }
 
-  private void requeue(G g, Stack.Requeue where) {
-    if (Simulator.anyYet() && engine.simulator != null) {
-      engine.simulator.requeue(g, where);
+  private void cache(Stack free) {
+    if (free.tryCache() && (guard.isLost() || !p.stacks.offer(free))) {
+      guard.leave(); // The stack may have to retire, which takes the JDK's locks.
+      engine.stackPool.add(free);
+      reenterAfterRun();
+    }
+  }
+
+  private void reenterAfterRun() {
+    if (!reenter()) {
+      loss = null;
+    }
+  }
+
+  /** Enters the runtime from outside; false means that the P is lost and no other was free. */
+  boolean reenter() {
+    return guard.enter() != Guard.LOST || handoff.reacquire(this);
+  }
+
+  /** However this thread ends, out of memory included, another must take over its P and search. */
+  private void passOnDuties() {
+    if (engine.goroutines.isTerminated()) {
       return;
     }
-    if (where == Stack.Requeue.PREEMPTED) {
-      engine.preempted.add(g);
-    } else if (where == Stack.Requeue.GLOBAL || guard.isLost()) {
-      engine.global.inboxOf(p).add(g);
-    } else if (where == Stack.Requeue.LOCAL) {
-      p.queue.add(g);
-    } else {
-      p.queue.addNext(g);
+    standby.resign(this);
+    idle.forget(this);
+    if (acceptNextP() || spinning) {
+      idle.spinnerGone();
     }
-    engine.idle.wakeP();
-  }
-
-  /** Becomes the owner of {@code next}, inside the runtime. */
-  void acquire(P next) {
-    p = next;
-    next.schedTick++;
-    guard.acquire(next.id);
-    next.m = this;
-    engine.standby.resign(this);
-    loss = null;
-    if (Probes.armed()) {
-      engine.probes.gotP(this);
-    }
-  }
-
-  /**
-   * Go's stopm: parks this M, which {@link Idle} has listed, until it has a P or is summoned. False
-   * means that its thread should end.
-   */
-  boolean awaitP() {
-    long retireAt = Clock.after(engine.config.keepAliveNanos());
-    while (!engine.shutdown.isTerminated()) {
-      if (acceptNextP()) {
-        spinning = true;
-        return true;
-      }
-      if (summoned) {
-        summoned = false;
-        return true;
-      }
-      Thread.interrupted();
-      loss = null;
-      if (engine.watcher.is(this)) {
-        engine.watcher.keepWatch(this);
-      } else if (engine.threads.count() <= engine.procs.length) {
-        LockSupport.park(engine.idle);
-      } else if (Clock.now() < retireAt) {
-        LockSupport.parkNanos(engine.idle, retireAt - Clock.now());
-      } else if (engine.idle.tryRetire(this)) {
-        return false;
-      }
-    }
-    return false;
+    handoff.giveUpP(this);
   }
 
   /** Acquires {@link #nextP}; returns false if there is none yet. */
@@ -316,10 +256,95 @@ final class M extends Thread {
     return true;
   }
 
+  /** Becomes the owner of {@code next}, inside the runtime. */
+  void acquire(P next) {
+    p = next;
+    next.schedTick++;
+    guard.acquire(next.id);
+    next.m = this;
+    standby.resign(this);
+    loss = null;
+    if (Probes.armed()) {
+      probes.gotP(this);
+    }
+  }
+
   /** Gives up the P, from inside the runtime. The caller must pass it on. */
   P release() {
     p.m = null;
     guard.release();
     return p;
+  }
+
+  /** Any thread. Tells diagnostics that the mounted goroutine goes on without {@code lost}. */
+  void recordLossOf(P lost) {
+    Stack mounted = stack;
+    if (mounted != null) {
+      mounted.markStopped();
+    }
+    probes.lostP(this, lost);
+  }
+
+  // For sysmon and diagnostics, on any thread. What they read may be stale.
+
+  public Engine engine() {
+    return engine;
+  }
+
+  /** Returns the P that this M holds, if any. */
+  public @Nullable P heldP() {
+    return guard.isLost() ? null : p;
+  }
+
+  /** Returns the mounted stack, if any. */
+  public @Nullable Stack stack() {
+    return stack;
+  }
+
+  /** Returns the mounted goroutine, if any. */
+  public @Nullable G goroutine() {
+    Stack mounted = stack;
+    return mounted == null ? null : mounted.g;
+  }
+
+  /** Returns whether the mounted goroutine has announced a blocking call. */
+  public boolean isInSyscall() {
+    Stack mounted = stack;
+    return mounted != null && mounted.inSyscall;
+  }
+
+  public boolean isSpinning() {
+    return spinning;
+  }
+
+  public boolean isPollingNetwork() {
+    return polled != null;
+  }
+
+  public @Nullable String statPath() {
+    return statPath;
+  }
+
+  public @Nullable Loss loss() {
+    return loss;
+  }
+
+  public void setLoss(@Nullable Loss why) {
+    loss = why;
+  }
+
+  /** Asks the mounted goroutine to take the slow path at its next safe point. */
+  public void requestPreempt() {
+    if (!preempt) {
+      preempt = true;
+    }
+  }
+
+  public @Nullable Object traceState() {
+    return traceState;
+  }
+
+  public void setTraceState(@Nullable Object state) {
+    traceState = state;
   }
 }

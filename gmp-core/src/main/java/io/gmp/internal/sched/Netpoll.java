@@ -3,18 +3,15 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.Access;
-import io.gmp.internal.jdk.VirtualThreads;
-import java.io.IOException;
-import java.util.ServiceLoader;
+import io.gmp.internal.poll.Poller;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who polls the network, and when: an M before it steals, the {@link Watcher} for as long as it
- * waits, and sysmon if nobody else has lately. One token covers all three, because a quick poll
- * would block behind a waiting one and eat its wake-up.
+ * Who polls the network, and when: an M before it steals, the {@link IdleWatcher} for as long as it
+ * waits, and sysmon if nobody else has lately. Only the holder of a token polls, because a quick
+ * poll would block behind a waiting one and consume its wake-up.
  */
 public final class Netpoll {
   /** A poller counts in milliseconds. */
@@ -22,7 +19,6 @@ public final class Netpoll {
 
   private static final long NEGLECT_NANOS = 10_000_000;
 
-  private final Engine engine;
   private final AtomicBoolean token = new AtomicBoolean();
   private final AtomicReference<@Nullable Poller> poller = new AtomicReference<>();
 
@@ -35,36 +31,18 @@ public final class Netpoll {
   private int pollsSeen;
   private long pollsSeenAt;
 
-  /** Sysmon, while it polls. A stale value misleads nobody, since only sysmon can equal it. */
+  /** Sysmon, while it polls. A stale value does no harm, since only sysmon can equal it. */
   private @Nullable Thread pollingSysmon;
 
-  Netpoll(Engine engine) {
-    this.engine = engine;
-  }
+  Netpoll() {}
 
-  /**
-   * Returns the poller of the caller's scheduler, or else of the default one, opening it if need
-   * be. That cannot race with {@link #close}: an engine outlives its goroutines, and the default
-   * one never ends.
-   *
-   * @param loader where to look for the {@link PollerProvider}
-   */
-  public static Poller openCurrent(@Nullable ClassLoader loader) throws IOException {
-    Engine current = Engine.current();
-    Netpoll netpoll = (current == null ? Access.get().defaultEngine() : current).netpoll;
-    Poller open = netpoll.poller.get();
-    return open != null ? open : netpoll.install(provider(loader).open(netpoll));
-  }
-
-  private static PollerProvider provider(@Nullable ClassLoader loader) throws IOException {
-    return ServiceLoader.load(PollerProvider.class, loader)
-        .findFirst()
-        .orElseThrow(
-            () -> new IOException("no network poller: gmp-netpoll's META-INF/services is missing"));
+  /** Returns the poller, or null if no socket has had to wait yet. */
+  public @Nullable Poller poller() {
+    return poller.get();
   }
 
   /** Returns the poller that came first, and closes {@code fresh} if that is another. */
-  Poller install(Poller fresh) {
+  public Poller install(Poller fresh) {
     Poller earlier = poller.compareAndExchange(null, fresh);
     if (earlier == null) {
       return fresh;
@@ -73,56 +51,34 @@ public final class Netpoll {
     return earlier;
   }
 
-  /** Returns whether the caller runs on this engine. */
-  public boolean servesCaller() {
-    return Engine.current() == engine;
-  }
-
-  /** Follows anything that may have turned {@link Poller#hasWaiters} true. */
-  public void announceWaiter() {
-    engine.watcher.watch(NEVER);
-  }
-
-  boolean hasWaiters() {
+  /** Returns whether anybody waits for I/O. */
+  public boolean hasWaiters() {
     Poller current = poller.get();
     return current != null && current.hasWaiters();
   }
 
-  /** Polls without waiting, and returns whether that put goroutines in {@code p}'s ring. */
-  boolean pollInto(M m, P p) {
-    if (!hasWaiters() || !tryToken()) {
-      return false;
-    }
-    GList ready = collect(m, 0);
-    int count = ready.size();
-    for (G g = ready.poll(); g != null; g = ready.poll()) {
-      p.queue.add(g);
-    }
-    if (count > 1) {
-      engine.idle.wakeP();
-    }
-    return count > 0;
+  /** Polls without waiting. Returns the goroutines that it woke, which {@code m} must queue. */
+  GList poll(M m) {
+    return hasWaiters() && tryToken() ? collect(m, 0) : m.pollBuffer;
   }
 
   /**
-   * The watcher's wait, which ends up to a millisecond before {@code deadline}. Returns whether it
-   * put goroutines in the global queue.
+   * Takes the token for {@link #block}; returns false if somebody else has it. In between, the
+   * caller checks that it should still wait. Whoever changes that then calls {@link #breakPollOf}.
    */
-  boolean block(M m, long deadline) {
+  boolean beginBlock(M m) {
     if (!tryToken()) {
-      VirtualThreads.yieldOsThread(); // A quick poll, or the last watcher on its way out.
       return false;
     }
-    // Pairs with breakPollOf, whose caller has already changed what stillWaits reads.
     blocked = m;
+    return true;
+  }
+
+  /** As {@link #poll}, but waits for I/O until up to a millisecond before {@code deadline}. */
+  GList block(M m, long deadline) {
     long millis =
         deadline == NEVER ? Poller.FOREVER : Math.max(0, deadline - Clock.now()) / MIN_BLOCK_NANOS;
-    GList ready = collect(m, engine.watcher.stillWaits(m, deadline) ? millis : 0);
-    if (ready.size() == 0) {
-      return false;
-    }
-    engine.global.addAll(ready);
-    return true;
+    return collect(m, millis);
   }
 
   void breakPollOf(M m) {
@@ -135,18 +91,17 @@ public final class Netpoll {
     return !token.get() && token.compareAndSet(false, true);
   }
 
-  /** Polls, and gives the token back. */
   private GList collect(M m, long timeoutMillis) {
     m.polled = m.pollBuffer;
     try {
-      poll(timeoutMillis);
+      pollAndReturnToken(timeoutMillis);
     } finally {
       m.polled = null;
     }
     return m.pollBuffer;
   }
 
-  private void poll(long timeoutMillis) {
+  private void pollAndReturnToken(long timeoutMillis) {
     try {
       polls++;
       requireNonNull(poller.get()).poll(timeoutMillis);
@@ -156,8 +111,8 @@ public final class Netpoll {
     }
   }
 
-  /** Sysmon only. */
-  void pollIfNeglected(long now) {
+  /** Sysmon only. Polls if nobody has for 10 ms. */
+  public void pollIfNeglected(long now) {
     if (polls != pollsSeen || !hasWaiters()) {
       pollsSeen = polls;
       pollsSeenAt = now;
@@ -166,7 +121,7 @@ public final class Netpoll {
       pollsSeenAt = now;
       pollingSysmon = Thread.currentThread();
       try {
-        poll(0);
+        pollAndReturnToken(0);
       } finally {
         pollingSysmon = null;
       }
@@ -174,12 +129,12 @@ public final class Netpoll {
   }
 
   /** Returns whether the caller is sysmon, in the middle of a poll. */
-  boolean isSysmonsPoll() {
+  public boolean isSysmonsPoll() {
     return Thread.currentThread().equals(pollingSysmon);
   }
 
-  /** Sysmon only, when every M has ended. */
-  void close() {
+  /** Closes the poller, once every M has ended. */
+  public void close() {
     Poller current = poller.get();
     if (current != null) {
       current.close();

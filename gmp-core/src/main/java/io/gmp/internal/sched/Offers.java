@@ -39,11 +39,13 @@ public final class Offers {
     protected abstract void taken();
   }
 
-  private final Engine engine;
+  private final GoroutineCount goroutines;
+  private final Probes probes;
   private final Shelf[] shelves = new Shelf[Runtime.getRuntime().availableProcessors()];
 
-  Offers(Engine engine) {
-    this.engine = engine;
+  Offers(GoroutineCount goroutines, Probes probes) {
+    this.goroutines = goroutines;
+    this.probes = probes;
     for (int i = 0; i < shelves.length; i++) {
       shelves[i] = new Shelf();
     }
@@ -52,17 +54,17 @@ public final class Offers {
   /** Shelves an offer of the calling goroutine, which belongs to this engine. */
   public void offer(Offer offer) {
     M m = M.current();
-    G owner = Engine.currentGoroutine();
+    G owner = G.current();
     if (m == null || owner == null) {
       throw new IllegalStateException("only a goroutine can offer work");
     }
     offer.parentId = owner.id;
-    shelve(offer, m.p);
+    offerOn(m, offer);
   }
 
-  void shelve(Offer offer, P p) {
-    shelves[p.id % shelves.length].add(offer);
-    engine.idle.wakeP();
+  void offerOn(M m, Offer offer) {
+    shelves[m.p.id % shelves.length].add(offer);
+    m.engine.idle.wakeP();
   }
 
   /** Takes an offer and counts it as spawned. The caller owns {@code p}, and is a spinner. */
@@ -75,9 +77,9 @@ public final class Offers {
       }
       Clock.spinFor(GRACE_NANOS);
       if (oldest.equals(shelf.oldest) && shelf.remove(oldest)) {
-        p.ledger.admit(oldest, engine.ids);
+        goroutines.admit(oldest, p.counts);
         if (Probes.armed()) {
-          engine.probes.spawned(oldest);
+          probes.spawned(oldest);
         }
         oldest.taken();
         return oldest;
@@ -107,7 +109,7 @@ public final class Offers {
     private long pad6;
     private long pad7;
 
-    /** Written under the lock. Behind an older offer, that one's taker passes the search on. */
+    /** Written under the lock. The spinner that takes it starts another if more are left. */
     volatile @Nullable Offer oldest;
 
     private @Nullable Offer newest;

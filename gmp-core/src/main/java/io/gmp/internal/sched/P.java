@@ -1,22 +1,27 @@
 package io.gmp.internal.sched;
 
+import static io.gmp.internal.timer.Timer.NEVER;
+
 import io.gmp.internal.concurrent.Padded;
 import io.gmp.internal.timer.TimerHeap;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A processor: the right to run goroutines, with the queues and caches that need no lock because of
- * it. "Owner" below means an M inside its {@link Guard}, or whoever holds the P between two Ms.
+ * A processor: the right to run goroutines. It holds the queue and the caches that need no lock,
+ * because only the P's owner changes them.
  */
-final class P extends Padded {
+public final class P extends Padded {
+  private static final int RENEW_QUEUE_SPAWNS = 1 << 14;
+
   final int id;
   final TimerHeap timers = new TimerHeap();
-  final Ledger ledger = new Ledger();
-  final StackCache stacks;
+  final GoroutineCount.Shard counts = new GoroutineCount.Shard();
+  final StackPool.Cache stacks;
   final Fairness fairness;
+  final Steal steal;
 
-  /** Replaced now and then by the owner; see {@link #renewQueue}. */
+  /** Replaced now and then by the owner; see {@link #renewQueueIfDue}. */
   volatile RunQueue queue;
 
   /** The M that holds this P, so that a retaker can find its guard. */
@@ -28,10 +33,11 @@ final class P extends Padded {
   /** Set by a resize: whoever releases this P must not list it as idle. */
   volatile boolean retiring;
 
-  /** Set under the idle lock when a retiring P has been released; it then belongs to the resize. */
+  /** Set by {@link Idle} when a retiring P has been released. The resize then owns it. */
   volatile boolean retired;
 
   // Written by the owner. Others read them racily, and only to see whether they have changed.
+
   /** Slices begun. */
   int schedTick;
 
@@ -44,52 +50,124 @@ final class P extends Padded {
   /** Whether {@link Fairness} may have a goroutine to put ahead of the ring. */
   boolean turnsPending;
 
-  int spawnsOnQueue;
   long steals;
   long handOffs;
   long preemptions;
 
+  private int spawnsOnQueue;
+
   P(int id, Engine engine) {
     this.id = id;
     queue = new RunQueue(engine.global, RunQueue.CAPACITY, 0);
-    stacks = new StackCache(engine.spareStacks);
+    stacks = new StackPool.Cache(engine.stackPool);
     fairness = new Fairness(engine, this);
+    steal = new Steal(engine, this);
   }
 
   /**
-   * Owner only. Moves the queued goroutines to a new queue, after which the caller must wake a P.
-   * Under G1, storing a reference costs a fence unless the target object is newly allocated, and a
-   * spawn stores two.
+   * Owner only, at each spawn. Now and then moves the queued goroutines to a new queue, and returns
+   * true; the caller must then wake a P. Under G1, storing a reference costs a fence unless the
+   * target object is newly allocated, and a spawn stores two.
    */
-  void renewQueue() {
-    RunQueue old = queue;
-    RunQueue fresh = old.emptyCopy();
-    for (G g = old.poll(); g != null; g = old.poll()) {
-      fresh.add(g);
+  boolean renewQueueIfDue() {
+    if ((++spawnsOnQueue & (RENEW_QUEUE_SPAWNS - 1)) != 0) {
+      return false;
     }
-    G next = old.pollNext();
-    if (next != null) {
-      fresh.addNext(next);
-    }
-    queue = fresh;
+    queue = queue.moveToNewQueue();
+    return true;
   }
 
   /** Returns a number that changes at every dispatch. */
-  int progress() {
-    VarHandle.acquireFence(); // Keeps the reads inside a watcher's loop.
+  public int progress() {
+    VarHandle.acquireFence(); // Keeps the compiler from lifting the reads out of a loop.
     return schedTick + nextTick;
   }
 
-  /**
-   * Takes this P from {@code holder} if that is outside the runtime. True makes the caller owner.
-   */
-  boolean retakeFrom(M holder) {
+  /** Returns whether one of this P's timers is due. */
+  public boolean hasDueTimer() {
+    long earliest = timers.earliest();
+    return earliest != NEVER && earliest <= Clock.now();
+  }
+
+  /** Takes this P from {@code holder}, unless that is in the runtime. The caller then owns it. */
+  public boolean retakeFrom(M holder) {
     if (!holder.guard.retake(id)) {
       return false;
     }
     m = null;
     holder.preempt = true;
-    holder.engine.probes.lostP(holder, this);
+    holder.recordLossOf(this);
     return true;
+  }
+
+  /** Sysmon only. Ends the current slice. */
+  public void expireSlice() {
+    sliceExpired = true;
+  }
+
+  /** Keeps this P off the idle list from now on. */
+  public void beginRetiring() {
+    retiring = true;
+  }
+
+  /** Returns whether this P has been released since {@link #beginRetiring}. */
+  public boolean isRetired() {
+    return retired;
+  }
+
+  /** Owner only. Moves the goroutines to the global queue, and the timers to {@code remaining}. */
+  public void drain(P remaining) {
+    queue.spillAll();
+    stacks.orphanAll();
+    timers.close();
+    timers.moveAllTo(remaining.timers);
+  }
+
+  void revive() {
+    retiring = false;
+    retired = false;
+    timers.reopen();
+  }
+
+  // For sysmon and diagnostics, which read racily.
+
+  public int id() {
+    return id;
+  }
+
+  public @Nullable M holder() {
+    return m;
+  }
+
+  public RunQueue queue() {
+    return queue;
+  }
+
+  public TimerHeap timers() {
+    return timers;
+  }
+
+  public int freeStacks() {
+    return stacks.size();
+  }
+
+  public int schedTick() {
+    return schedTick;
+  }
+
+  public long spawns() {
+    return counts.spawned();
+  }
+
+  public long steals() {
+    return steals;
+  }
+
+  public long handOffs() {
+    return handOffs;
+  }
+
+  public long preemptions() {
+    return preemptions;
   }
 }

@@ -5,32 +5,38 @@ import io.gmp.internal.concurrent.SpinLock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Passes an engine's events to the {@link Probe}s of traces and profiles.
- *
- * <p>A hot path asks {@link #armed} first, which compiles to nothing while no engine has a probe.
+ * Passes an engine's events to its {@link Probe}s. A hot path asks {@link #armed} first, which
+ * compiles to nothing while no probe of any engine watches switches.
  */
-final class Probes {
+public final class Probes {
   private static final CompiledFlag ARMED = new CompiledFlag();
 
   /** Guards every engine's probes, and the flag. Scheduling never takes it. */
   private static final SpinLock CHANGING = new SpinLock();
 
-  private static int attachedAnywhere;
+  private static final Probe[] NONE = {};
+  private static int watchingAnywhere;
 
-  private volatile Probe[] attached = new Probe[0];
+  private volatile Probe[] attached = NONE;
+
+  /** Those of {@link #attached} that watch switches. */
+  private volatile Probe[] watching = NONE;
+
   private volatile boolean timingWaits;
   private boolean closed;
 
-  /** Returns whether any engine has a probe. */
-  static boolean armed() {
+  Probes() {}
+
+  /** Returns whether a probe of any engine watches switches. */
+  public static boolean armed() {
     return ARMED.isOn();
   }
 
-  /** Starts passing events to {@code probe}. Does nothing once the engine has terminated. */
-  void attach(Probe probe) {
+  /** Starts passing events to {@code probe}; returns false if the engine has terminated. */
+  public boolean attach(Probe probe) {
     CHANGING.lock();
     try {
       if (!closed) {
@@ -38,114 +44,127 @@ final class Probes {
         more[more.length - 1] = probe;
         replace(more);
       }
+      return !closed;
     } finally {
       CHANGING.unlock();
     }
   }
 
   /** Stops passing events to {@code probe}, though one that has begun may still arrive. */
-  void detach(Probe probe) {
+  public void detach(Probe probe) {
     CHANGING.lock();
     try {
       List<Probe> rest = new ArrayList<>(Arrays.asList(attached));
       rest.remove(probe);
-      replace(rest.toArray(new Probe[0]));
+      replace(rest.toArray(NONE));
     } finally {
       CHANGING.unlock();
     }
   }
 
   private void replace(Probe[] probes) {
-    attachedAnywhere += probes.length - attached.length;
-    attached = probes;
+    List<Probe> frequent = new ArrayList<>();
     boolean timing = false;
     for (Probe probe : probes) {
+      if (probe.watchesSwitches()) {
+        frequent.add(probe);
+      }
       timing |= probe.timesWaits();
     }
+    Probe[] nowWatching = frequent.toArray(NONE);
+    watchingAnywhere += nowWatching.length - watching.length;
+    attached = probes;
+    watching = nowWatching;
     timingWaits = timing;
-    ARMED.set(attachedAnywhere != 0);
+    ARMED.set(watchingAnywhere != 0);
   }
 
-  /** Detaches every probe, for good. */
-  void close() {
+  /** Detaches every probe for good, and tells each. Called once, when no goroutine will run. */
+  public void close() {
+    Probe[] last;
     CHANGING.lock();
     try {
       closed = true;
-      replace(new Probe[0]);
+      last = attached;
+      replace(NONE);
     } finally {
       CHANGING.unlock();
+    }
+    for (Probe probe : last) {
+      probe.terminated();
     }
   }
 
   void spawned(G g) {
-    for (Probe probe : attached) {
+    for (Probe probe : watching) {
       probe.spawned(g);
     }
   }
 
   void readied(G g) {
-    for (Probe probe : attached) {
+    for (Probe probe : watching) {
       probe.readied(g);
     }
   }
 
   void runs(M m, G g) {
-    for (Probe probe : attached) {
+    for (Probe probe : watching) {
       probe.runs(m, g);
     }
   }
 
   void unmounted(M m, Stack stack) {
-    for (Probe probe : attached) {
+    for (Probe probe : watching) {
       probe.unmounted(m, stack);
     }
   }
 
   void finished(M m, G g) {
-    for (Probe probe : attached) {
+    for (Probe probe : watching) {
       probe.finished(m, g);
     }
   }
 
   void stole(P thief, P victim) {
-    for (Probe probe : attached) {
+    for (Probe probe : watching) {
       probe.stole(thief, victim);
     }
   }
 
-  /** A slow path, so it is called whether or not the flag is armed. */
-  void lostP(M m, P p) {
-    Stack stack = m.stack;
-    if (stack != null) {
-      stack.markStopped();
+  void gotP(M m) {
+    for (Probe probe : watching) {
+      probe.gotP(m);
     }
+  }
+
+  /** Returns whether a goroutine should time its park, and report it to {@link #waited}. */
+  public boolean timesWaits() {
+    return timingWaits;
+  }
+
+  /** See {@link Probe#waited}. */
+  public void waited(Stack stack, byte waitCode, long nanos) {
+    for (Probe probe : watching) {
+      probe.waited(stack, waitCode, nanos);
+    }
+  }
+
+  void lostP(M m, P p) {
     for (Probe probe : attached) {
       probe.lostP(m, p);
     }
   }
 
-  void gotP(M m) {
+  void handedOff(M m, P p, M.@Nullable Loss why) {
     for (Probe probe : attached) {
-      probe.gotP(m);
+      probe.handedOff(m, p, why);
     }
   }
 
-  /** Stands in for the calling goroutine's {@link LockSupport#park}, and times it. */
-  void park(Stack stack, WaitReason reason) {
-    if (!timingWaits) {
-      LockSupport.park();
-      return;
-    }
-    Waiter waiter = stack.waiter;
-    if (waiter != null) {
-      waiter.releasedAt = null;
-    }
-    long began = Clock.now();
-    LockSupport.park();
-    long nanos = Clock.now() - began;
-    stack.waitReason = 0;
+  /** See {@link Probe#starved}. */
+  public void starved() {
     for (Probe probe : attached) {
-      probe.waited(stack, reason, nanos);
+      probe.starved();
     }
   }
 }

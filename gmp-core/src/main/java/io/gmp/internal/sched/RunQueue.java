@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every method that adds work includes a full fence, which is the producer's half of the
  * protocol in {@link Idle}.
  */
-final class RunQueue extends Padded {
+public final class RunQueue extends Padded {
   static final int CAPACITY = 256;
 
   private static final VarHandle HEAD = Fields.handle(MethodHandles.lookup(), "head", int.class);
@@ -53,8 +53,17 @@ final class RunQueue extends Padded {
     swept = firstIndex;
   }
 
-  RunQueue emptyCopy() {
-    return new RunQueue(overflow, slots.length, 0);
+  /** Owner only. Returns a new queue that holds all that this one did. */
+  RunQueue moveToNewQueue() {
+    RunQueue fresh = new RunQueue(overflow, slots.length, 0);
+    for (G g = poll(); g != null; g = poll()) {
+      fresh.add(g);
+    }
+    G first = pollNext();
+    if (first != null) {
+      fresh.addNext(first);
+    }
+    return fresh;
   }
 
   /** Owner only. Puts {@code g} in runnext; returns whether that pushed another to the ring. */
@@ -106,7 +115,7 @@ final class RunQueue extends Padded {
     return true;
   }
 
-  /** Owner only, after winning the index: nobody else writes slots. */
+  /** Owner only. Empties a slot whose index the owner has taken by moving the head. */
   private G claim(int index) {
     @Nullable G[] ring = slots;
     int slot = index & (ring.length - 1);
@@ -150,8 +159,8 @@ final class RunQueue extends Padded {
   }
 
   /**
-   * Owner only. Clears the slots of what thieves took, which would otherwise stay reachable. They
-   * cannot: the owner may be reusing the slot.
+   * Owner only. Clears the slots of what thieves took, which would otherwise stay reachable. A
+   * thief cannot clear them, because the owner may already be reusing the slot.
    */
   void sweep() {
     int h = head;
@@ -202,7 +211,7 @@ final class RunQueue extends Padded {
   }
 
   /** Any thread, racily: what it lists may have left, and a goroutine that moves may be missed. */
-  void copyTo(List<G> target) {
+  public void copyTo(List<G> target) {
     G first = next;
     if (first != null) {
       target.add(first);
@@ -216,18 +225,18 @@ final class RunQueue extends Padded {
     }
   }
 
-  boolean hasNext() {
+  public boolean hasNext() {
     return next != null;
   }
 
   /** Returns about how many goroutines are in the ring. */
-  int size() {
+  public int size() {
     int h = head;
     return Math.min(tail - h, slots.length);
   }
 
   /** Returns whether ring and runnext were both empty at one instant. */
-  boolean isEmpty() {
+  public boolean isEmpty() {
     while (true) {
       int h = head;
       int t = tail;

@@ -2,27 +2,41 @@ package io.gmp.internal.sched;
 
 import io.gmp.internal.concurrent.Padded;
 import io.gmp.internal.concurrent.SpinLock;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A FIFO of goroutines that any thread may use. */
-final class SharedList extends Padded {
+class SharedList extends Padded {
   private final SpinLock lock = new SpinLock();
   private final GList list = new GList();
 
   /** Written under the lock, read without. */
   private volatile int size;
 
-  void add(G g) {
+  final void lock() {
+    lock.lock();
+  }
+
+  final void unlock() {
+    lock.unlock();
+  }
+
+  final void add(G g) {
     lock.lock();
     try {
-      list.add(g);
-      size = list.size();
+      addLocked(g);
     } finally {
       lock.unlock();
     }
   }
 
-  @Nullable G poll() {
+  /** As {@link #add}, for a caller that holds the lock. */
+  final void addLocked(G g) {
+    list.add(g);
+    size = list.size();
+  }
+
+  final @Nullable G poll() {
     if (size == 0) {
       return null;
     }
@@ -36,10 +50,11 @@ final class SharedList extends Padded {
     }
   }
 
-  @Nullable G pollLocked() {
+  /** Removes the first goroutine that is locked to its thread, if there is one. */
+  final @Nullable G pollThreadLocked() {
     lock.lock();
     try {
-      G g = list.pollLocked();
+      G g = list.pollThreadLocked();
       size = list.size();
       return g;
     } finally {
@@ -47,11 +62,32 @@ final class SharedList extends Padded {
     }
   }
 
-  boolean isEmpty() {
+  final void drainTo(GList target) {
+    if (size != 0) {
+      lock.lock();
+      try {
+        target.takeAll(list);
+        size = 0;
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  final void copyTo(List<G> target) {
+    lock.lock();
+    try {
+      list.copyTo(target);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  final boolean isEmpty() {
     return size == 0;
   }
 
-  int size() {
+  final int size() {
     return size;
   }
 }

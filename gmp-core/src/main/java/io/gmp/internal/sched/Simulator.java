@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class Simulator {
   private static final CompiledFlag ANY_YET = new CompiledFlag();
 
-  Simulator() {
+  protected Simulator() {
     ANY_YET.set(true);
   }
 
@@ -29,10 +29,10 @@ public abstract class Simulator {
     return m == null ? null : m.engine.simulator;
   }
 
-  /** A safe point in a simulation, and nothing elsewhere: for an operation's other side. */
+  /** A safe point in a simulation only. An operation calls it after taking effect. */
   public static void choicePoint() {
     if (current() != null) {
-      Preemption.poll();
+      SafePoint.poll();
     }
   }
 
@@ -42,21 +42,57 @@ public abstract class Simulator {
     return simulator == null ? ThreadLocalRandom.current().nextLong() : simulator.nextSeed();
   }
 
-  abstract long nextSeed();
+  protected abstract long nextSeed();
 
-  abstract long now();
+  protected abstract long now();
 
-  abstract Instant wallTime();
+  protected abstract Instant wallTime();
 
-  /** Replaces the life of the engine's M. */
-  abstract void drive(M m);
+  /** Runs the whole simulation, on the engine's M, which holds the P. */
+  protected abstract void drive();
+
+  final void drive(M m) {
+    m.acceptNextP();
+    m.preempt = true;
+    drive();
+  }
 
   /** The mounted goroutine has reached a safe point. */
-  abstract void safePoint(Stack stack);
+  protected abstract void safePoint(Stack stack);
 
-  /** The M, for a goroutine that unmounted and is runnable. */
-  abstract void requeue(G g, Stack.Requeue where);
+  /** Called by the M for a goroutine that has unmounted and is runnable. */
+  protected abstract void requeue(G g, Stack.Requeue where);
 
-  /** Any thread but the M, for a goroutine that it has woken. Never waits. */
-  abstract void wokenFromOutside(G g);
+  /** Called by any thread but the M, for a goroutine that it has woken. Must not wait. */
+  protected abstract void wokenFromOutside(G g);
+
+  // The steps that a simulator may have its M take.
+
+  /** Takes a goroutine that has been spawned or woken from inside. */
+  protected static @Nullable G pollRunnable(M m) {
+    RunQueue queue = m.p.queue;
+    G g = queue.poll();
+    if (g == null) {
+      g = queue.pollNext();
+    }
+    return g != null ? g : m.engine.global.poll(queue, 1, 1);
+  }
+
+  /** Undoes {@link #pollRunnable}. */
+  protected static void giveBack(M m, G g) {
+    m.p.queue.add(g);
+  }
+
+  protected static boolean hasOffer(M m) {
+    return !m.engine.offers.isEmpty();
+  }
+
+  protected static @Nullable G takeOffer(M m) {
+    return m.engine.offers.poll(m.p);
+  }
+
+  /** Runs {@code g} until it unmounts. */
+  protected static void run(M m, G g) {
+    m.runOne(g);
+  }
 }

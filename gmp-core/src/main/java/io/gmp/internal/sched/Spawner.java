@@ -3,15 +3,22 @@ package io.gmp.internal.sched;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.ThreadResidue;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.RejectedExecutionException;
 
-/** Counts a new goroutine and queues it. */
+/** Counts a new goroutine and queues it; Go's newproc. */
 public final class Spawner {
-  private static final int RENEW_QUEUE_SPAWNS = 1 << 14;
-
   private final Engine engine;
+  private final GoroutineCount goroutines;
+  private final GlobalQueue global;
+  private final Idle idle;
+  private final Probes probes;
 
   Spawner(Engine engine) {
     this.engine = engine;
+    goroutines = engine.goroutines;
+    global = engine.global;
+    idle = engine.idle;
+    probes = engine.probes;
   }
 
   /**
@@ -24,9 +31,9 @@ public final class Spawner {
     if (ThreadResidue.hasInheritableLocals(Thread.currentThread())) {
       newThread(g).start();
     } else if (!trySpawn(g)) {
-      throw engine.shutdown.rejection();
+      throw rejection();
     }
-    Preemption.poll();
+    SafePoint.poll();
   }
 
   /**
@@ -38,7 +45,7 @@ public final class Spawner {
   }
 
   /** Spawns {@code g} unless closed. Never blocks or yields, so runtime code may call it. */
-  boolean trySpawn(G g) {
+  public boolean trySpawn(G g) {
     M m = M.current();
     return (m == null || m.engine != engine) ? spawnGlobal(g, false) : trySpawnOn(m, g);
   }
@@ -56,20 +63,19 @@ public final class Spawner {
     }
     try {
       P p = m.p;
-      if ((++p.spawnsOnQueue & (RENEW_QUEUE_SPAWNS - 1)) == 0) {
-        p.renewQueue();
-        engine.idle.wakeP();
+      if (p.renewQueueIfDue()) {
+        idle.wakeP();
       }
-      p.ledger.admit(g, engine.ids);
-      // A live parent keeps the engine running. A timer has to count first and then look.
+      goroutines.admit(g, p.counts);
+      // A live parent keeps the engine open. A timer has none, so it counts first and then checks.
       if (parent == null && closedAfterCounting()) {
-        p.ledger.countFinish();
+        p.counts.countFinish();
         return false;
       }
       if (Probes.armed()) {
-        engine.probes.spawned(g);
+        probes.spawned(g);
       }
-      engine.readyNext(p, g);
+      idle.wakeAfterRunnext(p, p.queue.addNext(g));
       return true;
     } finally {
       guard.exit(token);
@@ -77,15 +83,31 @@ public final class Spawner {
   }
 
   private boolean closedAfterCounting() {
-    VarHandle.fullFence(); // Pairs with Shutdown, which closes and then counts.
-    return engine.shutdown.isClosed();
+    VarHandle.fullFence(); // Pairs with a close, which sets its flag and then counts.
+    return goroutines.isClosed();
   }
 
   private boolean spawnGlobal(G g, boolean fromInside) {
-    if (!engine.global.inbox().spawn(g, engine, fromInside)) {
-      return false;
+    Inbox inbox = global.inbox();
+    inbox.lock();
+    try {
+      // A close sets its flag and then counts under this lock, so it sees this spawn or refuses it.
+      if (!fromInside && goroutines.isClosed()) {
+        return false;
+      }
+      goroutines.admit(g, inbox.counts);
+      if (Probes.armed()) {
+        probes.spawned(g);
+      }
+      inbox.addLocked(g);
+    } finally {
+      inbox.unlock();
     }
-    engine.idle.wakeP();
+    idle.wakeP();
     return true;
+  }
+
+  RejectedExecutionException rejection() {
+    return new RejectedExecutionException(engine.config.title() + " is closed");
   }
 }

@@ -1,24 +1,25 @@
 package io.gmp.internal.sched;
 
+import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.timer.Timer;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A virtual thread that runs goroutines, and that thread's scheduler.
+ * A virtual thread that runs goroutines, and that thread's scheduler as the JDK sees it.
  *
- * <p>A stack runs bodies back to back ({@link Lifecycle}), taking each unstarted G from the P
- * itself, and stays with a G only while that G blocks. With nothing to run it yields, and its M
- * caches it. The plain fields belong to the mounted goroutine, or to the M that holds the stack by
- * its {@link StackWord}.
+ * <p>A stack runs bodies back to back ({@link BodyLoop}), and stays with a G only while that G
+ * blocks. The plain fields belong to the mounted goroutine or, while none is mounted, to the M that
+ * {@link StackState} has chosen to run the stack next.
  */
-final class Stack extends StackWord implements Executor, Runnable {
+public final class Stack extends StackState implements Executor {
   /** Where a goroutine that unmounted while runnable is queued. */
-  enum Requeue {
+  public enum Requeue {
     NEXT,
     LOCAL,
     GLOBAL,
@@ -26,13 +27,13 @@ final class Stack extends StackWord implements Executor, Runnable {
   }
 
   /**
-   * A stack retires after this many bodies, or far fewer mounts, since an old one is dearer to use.
-   * Its parts lie scattered, its fields need G1's barrier, and its lowest frames stay as they were
-   * at its start: if they were interpreted, the JVM takes its slow path at every switch.
+   * A stack retires after this many bodies, or far fewer mounts, since an old one is slower. Its
+   * parts lie scattered, its fields need G1's barrier, and its lowest frames stay as they were at
+   * its start: if they were interpreted, the JVM takes its slow path at every switch.
    */
-  private static final int MAX_WEAR = 1 << 15;
+  private static final int MAX_USES = 1 << 15;
 
-  private static final int WEAR_OF_A_MOUNT = MAX_WEAR / 256;
+  private static final int USES_PER_MOUNT = MAX_USES / 256;
   private static final int STOPPED_AT_SHIFT = 27;
 
   final Engine engine;
@@ -41,17 +42,20 @@ final class Stack extends StackWord implements Executor, Runnable {
 
   @Nullable G g;
   @Nullable ThreadLock lock;
-  @Nullable Waiter waiter;
-  @Nullable Object local;
-  Park.@Nullable Alarm alarm;
-  @Nullable Requeue requeue;
 
-  /**
-   * Why the goroutine is in a gmp wait, as {@link WaitReason#code}; a number needs no GC barrier.
-   */
-  byte waitReason;
+  /** Ends the goroutine's timed waits. Made by {@link Timers} for the first of them. */
+  @Nullable Timer alarm;
 
-  /** A wake-up from the M that holds the stack, which needs no atomic operation. */
+  private @Nullable Requeue requeue;
+
+  // Slots that the layers above keep for the goroutine, and that the kernel does not look into.
+  private @Nullable Object waiter;
+  private @Nullable Object local;
+
+  /** Why the goroutine is in a gmp wait, or 0 if it is not. A number needs no GC barrier. */
+  private byte waitCode;
+
+  /** Records a wake-up by the M that is running the stack, which needs no atomic operation. */
   private boolean runnableAfterRun;
 
   /** Whether the goroutine is inside {@code Go.blocking}. */
@@ -62,128 +66,140 @@ final class Stack extends StackWord implements Executor, Runnable {
 
   final boolean mayBeReused;
 
-  /** Counts towards {@link #MAX_WEAR}. */
-  private char wear;
+  /** Counts towards {@link #MAX_USES}. */
+  private char useCount;
 
   /** The position in {@link StackRegistry}, under its lock. */
   int registryIndex;
 
   /** Set while a leak check holds this stack weakly. */
-  volatile @Nullable Suspect suspect;
+  volatile StackRegistry.@Nullable WeakStack weak;
 
-  /** When the goroutine last parked or lost its P, in units that make years fit. */
+  /** When the goroutine last parked or lost its P, in units so coarse that years fit. */
   private int stoppedAt;
 
   private Stack(Engine engine, boolean dedicated) {
     this.engine = engine;
     this.dedicated = dedicated;
     mayBeReused = !dedicated && !engine.config.freshThreads();
-    thread = VirtualThreads.create(this, this, dedicated);
+    thread = VirtualThreads.create(this, new BodyLoop(this), dedicated);
     continuation = VirtualThreads.continuation(thread);
   }
 
-  /** Returns a new stack that is ready to be lent. */
+  /** Returns a new stack that is ready for a goroutine. */
   static Stack startIdle(Engine engine) {
     Stack stack = new Stack(engine, false);
     stack.thread.start();
-    engine.stacks.add(stack);
+    stack.register();
     return stack;
   }
 
   /** Returns an unstarted thread for {@code g} alone, which inherits from the calling thread. */
   static Thread dedicateTo(G g, Engine engine) {
     Stack stack = new Stack(engine, true);
-    stack.g = g;
-    g.stack = stack;
+    stack.bind(g);
     return stack.thread;
   }
 
   /** Returns the calling goroutine's stack, if the caller is a goroutine. */
-  static @Nullable Stack current() {
+  public static @Nullable Stack current() {
     M m = M.current();
     return m == null ? null : m.stack;
   }
 
-  /** The JDK's call for every start, wake-up and yield. Except at a start it never throws. */
+  void register() {
+    engine.stacks.add(this);
+  }
+
+  private void bind(G next) {
+    g = next;
+    next.stack = this;
+  }
+
+  // Waking.
+
+  /** Any thread. As {@link LockSupport#unpark}, but cheaper when the thread is already parked. */
+  public void unpark() {
+    if (!VirtualThreads.tryUnparkParked(thread)) {
+      VarHandle.fullFence(); // The JDK's unpark may only read.
+      LockSupport.unpark(thread);
+    } else if (wake()) {
+      engine.ready.woken(requireNonNull(g));
+    }
+  }
+
+  /** The JDK calls this for every start, wake-up and yield. Except at a start it never throws. */
   @Override
   @SuppressWarnings("ReferenceEquality")
   public void execute(Runnable task) {
     if (task != continuation) {
       forward(task);
     } else if (Thread.currentThread() instanceof M m && m.stack == this) {
-      runnableAfterRun = true; // It yielded, or was woken while it unmounted. The M is on its way.
+      runnableAfterRun = true; // It yielded, or was woken while it unmounted. This M will queue it.
     } else if (wake()) {
-      engine.ready(requireNonNull(g));
+      engine.ready.woken(requireNonNull(g));
     } else if (dedicated && isCached()) {
       spawnDedicated();
     }
   }
 
-  /** A virtual thread started by a goroutine inherits this executor, but is not ours. */
+  /** A virtual thread that a goroutine starts inherits this executor, but is the JDK's to run. */
   private void forward(Runnable foreign) {
     if (thread.equals(Thread.currentThread())) {
-      wear = MAX_WEAR; // That thread keeps this stack reachable, which would hide a later leak.
+      useCount = MAX_USES; // That thread keeps this stack reachable, which would hide a later leak.
     }
     VirtualThreads.defaultScheduler().execute(foreign);
   }
 
-  /** Also reached by a wake-up that comes after the end, and then finds no goroutine. */
+  /** A wake-up that comes after the goroutine's end also gets here, and finds no goroutine. */
   private void spawnDedicated() {
     G owner = g;
     if (owner != null) {
-      lend();
-      if (!engine.spawner.trySpawn(owner)) {
-        throw engine.shutdown.rejection();
+      schedule();
+      Spawner spawner = engine.spawner;
+      if (!spawner.trySpawn(owner)) {
+        throw spawner.rejection();
       }
     }
   }
+
+  // Running, for the M.
 
   /** Runs {@code next} on the calling M until this stack unmounts. */
   void resume(G next) {
     if (g == null) {
       bind(next);
-      lend();
+      schedule();
     }
-    Suspect cleared = suspect;
-    if (cleared != null) {
-      cleared.acquit(this);
+    StackRegistry.WeakStack checked = weak;
+    if (checked != null) {
+      checked.markRan(this);
     }
     runnableAfterRun = false;
-    wear = (char) Math.min(wear + WEAR_OF_A_MOUNT, MAX_WEAR);
+    useCount = (char) Math.min(useCount + USES_PER_MOUNT, MAX_USES);
     continuation.run();
   }
 
-  /** The M, after a run that left a goroutine. False obliges it to queue that goroutine. */
+  /**
+   * Called by the M after the goroutine unmounts. Returns false if it yielded or was woken
+   * meanwhile; the M must then queue it.
+   */
   boolean staysParked() {
     markStopped();
     return !runnableAfterRun && tryPark();
   }
 
-  void markStopped() {
-    stoppedAt = (int) (engine.timers.roughNow() >> STOPPED_AT_SHIFT);
-  }
-
-  /** Returns the {@link Clock} time of the latest {@link #markStopped}, up to 0.15 s early. */
-  long stoppedAt() {
-    return (long) stoppedAt << STOPPED_AT_SHIFT;
-  }
-
-  /** Any thread. As {@link LockSupport#unpark}, but cheaper when the thread is already parked. */
-  void unpark() {
-    if (!VirtualThreads.tryUnparkParked(thread)) {
-      VarHandle.fullFence(); // The JDK's unpark may only read.
-      LockSupport.unpark(thread);
-    } else if (wake()) {
-      engine.ready(requireNonNull(g));
+  /** Returns where to queue a goroutine for which {@link #staysParked} was false. */
+  Requeue takeRequeue() {
+    Requeue asked = requeue;
+    if (asked == null) {
+      return VirtualThreads.hasYielded(thread) ? Requeue.GLOBAL : Requeue.NEXT;
     }
+    requeue = null;
+    return asked;
   }
 
-  void bind(G next) {
-    g = next;
-    next.stack = this;
-  }
-
-  /** The M, after a run that left no goroutine. Returns false if the thread has ended. */
+  /** Called by the M after the stack unmounts with no goroutine. False if its thread has ended. */
   boolean tryCache() {
     cache();
     if (thread.isAlive()) {
@@ -194,52 +210,41 @@ final class Stack extends StackWord implements Executor, Runnable {
   }
 
   /** Ends a cached stack, using the calling platform thread as its last carrier. */
-  void retire() {
+  public void retire() {
     do {
       continuation.run(); // Does nothing while somebody is taking the thread's stack trace.
     } while (tryCache());
   }
 
-  /** The virtual thread's life. Resumed without a goroutine, it ends. */
-  @Override
-  @SuppressWarnings("UnusedVariable")
-  public void run() {
-    if (dedicated) {
-      engine.stacks.add(this); // Not sooner: a rejected thread must never be resumed by a close.
-    }
-    for (G current = g; current != null; current = g) {
-      boolean reusable = Lifecycle.runBody(this, current);
-      if (!Lifecycle.finish(this, current, reusable)) {
-        return;
-      }
-      if (g == null) {
-        current = null; // An interpreted frame would keep the goroutine's result reachable.
-        awaitNextLoan();
-      }
-    }
+  /** Counts one more body; returns false if this stack should now retire. */
+  boolean countBody() {
+    return ++useCount < MAX_USES;
   }
 
-  /** Counts one more body; returns false if this stack is worn out. */
-  boolean survivesBody() {
-    return ++wear < MAX_WEAR;
-  }
+  // Waiting and yielding, for the mounted goroutine.
 
   /**
-   * Yields rather than parks: the JDK then keeps the thread runnable, and lending needs no unpark.
+   * Prepares to park in a gmp wait, for the reason that {@code code} stands for and until the
+   * {@link Clock} time {@code deadline} at most. {@link #endWait} must follow.
    */
-  @SuppressWarnings("ThreadPriorityCheck")
-  private void awaitNextLoan() {
-    thread.setContextClassLoader(null);
-    try {
-      Thread.yield();
-    } catch (OutOfMemoryError e) {
-      // The thread ends instead. An uncaught-exception handler could park it with no goroutine.
+  public void beginWait(byte code, long deadline) {
+    if (deadline != NEVER) {
+      engine.timers.startAlarm(this, deadline);
+    }
+    waitCode = code;
+  }
+
+  /** Undoes {@link #beginWait}. */
+  public void endWait(long deadline) {
+    waitCode = 0;
+    if (deadline != NEVER) {
+      requireNonNull(alarm).stop();
     }
   }
 
   /** Unmounts the calling goroutine and requeues it. Returns at once if it is pinned. */
   @SuppressWarnings("ThreadPriorityCheck")
-  void yieldTo(Requeue where) {
+  public void yieldTo(Requeue where) {
     if (lock != null) {
       lock.yieldTo(where);
       return;
@@ -248,33 +253,73 @@ final class Stack extends StackWord implements Executor, Runnable {
     try {
       Thread.yield();
     } catch (StackOverflowError | OutOfMemoryError e) {
-      // The frames do not fit in a heap chunk, which is as good as pinned.
+      // The frames do not fit in a heap chunk, so the goroutine goes on as if it were pinned.
     }
     requeue = null;
   }
 
-  /** The M, for a goroutine that unmounted and is runnable. */
-  Requeue takeRequeue() {
-    Requeue asked = requeue;
-    if (asked == null) {
-      return VirtualThreads.hasYielded(thread) ? Requeue.GLOBAL : Requeue.NEXT;
-    }
-    requeue = null;
-    return asked;
+  public @Nullable Object waiter() {
+    return waiter;
   }
 
-  /** Any thread. Returns the gmp wait that the goroutine is in, if any. */
-  @Nullable WaitReason gmpWait() {
-    int code = waitReason;
-    return code == 0 ? null : WaitReason.ofCode(code);
+  public void setWaiter(Object value) {
+    waiter = value;
   }
 
-  /** Any thread. Works out the state from what is recorded anyway, so that a switch need not. */
-  G.Phase phase() {
+  /** Returns what {@link #setLocal} stored. */
+  public @Nullable Object local() {
+    return local;
+  }
+
+  /** Stores one value for the goroutine, which must clear it again before it ends. */
+  public void setLocal(@Nullable Object value) {
+    local = value;
+  }
+
+  // For diagnostics, on any thread. What they read may be stale.
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public Thread thread() {
+    return thread;
+  }
+
+  public @Nullable G goroutine() {
+    return g;
+  }
+
+  /** Returns the code given to {@link #beginWait}, or 0 outside a gmp wait. */
+  public byte waitCode() {
+    return waitCode;
+  }
+
+  /** Returns whether the goroutine is locked to its M. */
+  public boolean isLocked() {
+    return lock != null;
+  }
+
+  /** Returns where the goroutine has asked to be queued, while it is in {@link #yieldTo}. */
+  public @Nullable Requeue requeue() {
+    return requeue;
+  }
+
+  void markStopped() {
+    stoppedAt = (int) (engine.timers.roughNow() >> STOPPED_AT_SHIFT);
+  }
+
+  /** Returns the {@link Clock} time when the goroutine last stopped, up to 0.15 s early. */
+  public long stoppedAt() {
+    return (long) stoppedAt << STOPPED_AT_SHIFT;
+  }
+
+  /** Works out the state from what is recorded anyway, so that a switch need not store it. */
+  public G.Phase phase() {
     if (isCached()) {
       return dedicated ? G.Phase.IDLE : G.Phase.RUNNABLE;
     }
-    boolean waiting = waitReason != 0;
+    boolean waiting = waitCode != 0;
     if (isParked()) {
       return inSyscall && !waiting ? G.Phase.SYSCALL : G.Phase.WAITING;
     }

@@ -3,6 +3,7 @@ package io.gmp.internal.sched;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.SpinLock;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -10,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Every live stack, for close and for dumps. Goroutines are not listed: a spawn would pay for it.
- * During a leak check a stack may be listed weakly instead, as a {@link Suspect}.
+ * During a leak check a stack may be listed weakly instead, as a {@link WeakStack}.
  */
-final class StackRegistry {
+public final class StackRegistry {
   private static final int SHARDS = 16;
 
   // In place of an index.
-  private static final int SUSPECTED = -1;
+  private static final int WEAK = -1;
   private static final int REMOVED = -2;
 
   private final Shard[] shards = new Shard[SHARDS];
@@ -35,15 +36,15 @@ final class StackRegistry {
     shardOf(stack).remove(stack);
   }
 
-  /** Lists {@code stack} only through {@code suspect}, until {@link #restoreSuspects}. */
-  void weaken(Stack stack, Suspect suspect) {
-    shardOf(stack).weaken(stack, suspect);
+  /** Lists {@code stack} only through {@code weak}, until {@link #restoreWeak}. */
+  public void listWeakly(Stack stack, WeakStack weak) {
+    shardOf(stack).weaken(stack, weak);
   }
 
-  /** Lists the suspects that are still alive as before, and forgets the others. */
-  void restoreSuspects() {
+  /** Lists the weakly listed stacks that are still alive as before, and forgets the others. */
+  public void restoreWeak() {
     for (Shard shard : shards) {
-      shard.restoreSuspects();
+      shard.restoreWeak();
     }
   }
 
@@ -51,7 +52,8 @@ final class StackRegistry {
     return shards[(int) stack.thread.threadId() & (SHARDS - 1)];
   }
 
-  List<Stack> snapshot() {
+  /** Returns the stacks that are listed now. */
+  public List<Stack> snapshot() {
     List<Stack> all = new ArrayList<>();
     for (Shard shard : shards) {
       shard.copyTo(all);
@@ -59,12 +61,59 @@ final class StackRegistry {
     return all;
   }
 
+  /**
+   * A parked stack that the engine holds only weakly, so that the collector can say whether anybody
+   * else could ever wake it.
+   *
+   * <p>A stack that runs meanwhile may end, or move on to another wait, and its collection would
+   * then prove nothing about the wait that was recorded. So running makes it strongly held again:
+   *
+   * <pre>
+   * the leak check ({@link #weaken})        the M that runs the stack next
+   * 1. write Stack.weak                1. somebody's wake-up changes the stack's state
+   * 2. read the state: still parked?   2. read Stack.weak, and {@link #markRan}
+   * </pre>
+   */
+  public static final class WeakStack extends WeakReference<Stack> {
+    private volatile @Nullable Stack ran;
+
+    private WeakStack(Stack stack) {
+      super(stack);
+    }
+
+    /** Returns a reference that the stack's next run makes strong, or null if it is not parked. */
+    public static @Nullable WeakStack weaken(Stack stack) {
+      WeakStack weak = new WeakStack(stack);
+      stack.weak = weak;
+      if (stack.isParked()) {
+        return weak;
+      }
+      forget(stack);
+      return null;
+    }
+
+    /** Undoes {@link #weaken}. */
+    public static void forget(Stack stack) {
+      stack.weak = null;
+    }
+
+    void markRan(Stack stack) {
+      ran = stack;
+    }
+
+    /** Returns the stack, unless the collector has found it unreachable. */
+    public @Nullable Stack survivor() {
+      Stack stack = get();
+      return stack != null ? stack : ran;
+    }
+  }
+
   private static final class Shard extends SpinLock {
     private static final int MIN_CAPACITY = 16;
 
     private @Nullable Stack[] stacks = new Stack[MIN_CAPACITY];
     private int size;
-    private List<Suspect> suspects = new ArrayList<>();
+    private List<WeakStack> weakStacks = new ArrayList<>();
 
     void add(Stack stack) {
       lock();
@@ -105,29 +154,29 @@ final class StackRegistry {
       }
     }
 
-    void weaken(Stack stack, Suspect suspect) {
+    void weaken(Stack stack, WeakStack weak) {
       lock();
       try {
         if (stack.registryIndex >= 0) {
-          suspects.add(suspect);
+          weakStacks.add(weak);
           vacate(stack.registryIndex);
-          stack.registryIndex = SUSPECTED;
+          stack.registryIndex = WEAK;
         }
       } finally {
         unlock();
       }
     }
 
-    void restoreSuspects() {
+    void restoreWeak() {
       lock();
       try {
-        for (Suspect suspect : suspects) {
-          Stack stack = suspect.survivor();
-          if (stack != null && stack.registryIndex == SUSPECTED) {
+        for (WeakStack weak : weakStacks) {
+          Stack stack = weak.survivor();
+          if (stack != null && stack.registryIndex == WEAK) {
             append(stack);
           }
         }
-        suspects = new ArrayList<>();
+        weakStacks = new ArrayList<>();
       } finally {
         unlock();
       }
@@ -139,9 +188,9 @@ final class StackRegistry {
         for (int i = 0; i < size; i++) {
           target.add(requireNonNull(stacks[i]));
         }
-        for (Suspect suspect : suspects) {
-          Stack stack = suspect.survivor();
-          if (stack != null && stack.registryIndex == SUSPECTED) {
+        for (WeakStack weak : weakStacks) {
+          Stack stack = weak.survivor();
+          if (stack != null && stack.registryIndex == WEAK) {
             target.add(stack);
           }
         }

@@ -7,28 +7,35 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps woken goroutines on time while overruns hold up every P.
+ * A loop that cannot be preempted loses its P. While such loops hold every P, a spare thread, the
+ * standby M, runs woken goroutines.
  *
  * <p>Each overrun needs a new thread, and among busy threads the OS is slow to run a new one, yet
  * quick to run one that wakes. So while no P is moving, goroutines woken from outside or by sysmon
- * join a list of their own, and one M that is kept parked for the purpose runs them without a P. If
- * one of them computes for a slice it counts as an overrun, and another M stands by. Ps take from
- * the list too, so nothing depends on that M.
+ * join the global queue's woken list, and the standby M runs them without a P. If one of them
+ * computes for a slice it counts as an overrun, and another M stands by. Ps take from that list
+ * too, so nothing depends on the standby M.
  */
-final class Standby {
-  final SharedList woken = new SharedList();
-
-  private final Engine engine;
+public final class Standby {
+  private final GlobalQueue global;
+  private final Idle idle;
+  private final ThreadStarter threads;
+  private final GoroutineCount goroutines;
+  private final long sliceNanos;
   private final AtomicReference<@Nullable M> holder = new AtomicReference<>();
 
-  /** Written by sysmon. */
+  /** Whether no P is moving. Written by sysmon. */
   private volatile boolean open;
 
-  /** When the holder took its goroutine, or NEVER while it has none. */
+  /** When the standby M took its goroutine, or NEVER while it has none. */
   private volatile long busySince = NEVER;
 
   Standby(Engine engine) {
-    this.engine = engine;
+    global = engine.global;
+    idle = engine.idle;
+    threads = engine.threads;
+    goroutines = engine.goroutines;
+    sliceNanos = engine.config.timeSliceNanos();
   }
 
   /** Queues a woken goroutine if no P is moving; returns whether it did. */
@@ -36,33 +43,14 @@ final class Standby {
     if (!open) {
       return false;
     }
-    woken.add(g);
+    global.addWoken(g);
     LockSupport.unpark(holder.get());
-    engine.idle.wakeP();
+    idle.wakeP();
     return true;
   }
 
-  /** Gives the post to an idle M; returns false if there is none. */
-  boolean summonIdleM() {
-    Idle idle = engine.idle;
-    M m;
-    idle.lock.lock();
-    try {
-      m = idle.unlistM();
-      if (m == null) {
-        return false;
-      }
-      appoint(m);
-      m.summoned = true;
-    } finally {
-      idle.lock.unlock();
-    }
-    idle.wake(m);
-    return true;
-  }
-
-  /** Gives the post to a new M, or to nobody if that could not start. */
-  void appoint(@Nullable M m) {
+  /** Makes {@code m} the standby M, or leaves none. */
+  void assign(@Nullable M m) {
     busySince = NEVER;
     holder.set(m);
   }
@@ -73,20 +61,20 @@ final class Standby {
     }
   }
 
-  /** Waits for a goroutine for as long as {@code m} holds the post; null once it does not. */
+  /** Waits for a goroutine for as long as {@code m} is the standby M; null once it is not. */
   @Nullable G await(M m) {
     while (m.equals(holder.get())) {
       busySince = NEVER;
-      if (engine.shutdown.isTerminated()) {
+      if (goroutines.isTerminated()) {
         resign(m);
         break;
       }
-      G g = woken.poll();
+      G g = global.pollWoken();
       if (g != null) {
         m.preempt = false;
         busySince = Clock.now();
         if (!m.equals(holder.get())) {
-          m.preempt = true; // Dismissed just now: nobody would count this goroutine.
+          m.preempt = true; // Sysmon has just dismissed this M, and will not watch the goroutine.
         }
         return g;
       }
@@ -97,27 +85,23 @@ final class Standby {
   }
 
   /** Sysmon only. An M is {@code wanted} while goroutines overrun and one more may. */
-  void update(boolean wanted, boolean stuck) {
+  public void update(boolean wanted, boolean stuck) {
     if (open != (wanted && stuck)) {
       open = wanted && stuck;
     }
     M m = holder.get();
     if (m == null && open) {
-      engine.threads.requestStandby();
+      threads.requestStandby();
     } else if (m != null && !wanted && busySince == NEVER && holder.compareAndSet(m, null)) {
       m.preempt = true; // In case it has just taken a goroutine.
       LockSupport.unpark(m);
     }
   }
 
-  /** Sysmon only. Relieves a holder whose goroutine has used up a slice, and returns it. */
-  @Nullable M relieveIfOverrunning(long now) {
+  /** Sysmon only. Dismisses a standby M whose goroutine has used up a slice, and returns it. */
+  public @Nullable M dismissIfOverrunning(long now) {
     M m = holder.get();
-    return m != null
-            && now - busySince >= engine.config.timeSliceNanos()
-            && holder.compareAndSet(m, null)
-        ? m
-        : null;
+    return m != null && now - busySince >= sliceNanos && holder.compareAndSet(m, null) ? m : null;
   }
 
   boolean isVacant() {

@@ -54,24 +54,18 @@ public final class ThreadLock {
 
   /** The goroutine ends while locked. It may have changed its thread, which therefore ends too. */
   void abandon() {
-    m.spent = true;
+    m.exitAfterGoroutine = true;
     release();
   }
 
   /** Queues the goroutine and waits on its own thread until it is dequeued. */
   void yieldTo(Stack.Requeue where) {
-    Engine engine = m.engine;
+
     G g = requireNonNull(stack.g);
     // First, so that whoever dequeues the goroutine never meets an M that still has a P.
-    engine.handoff.giveUpP(m);
+    m.handoff.giveUpP(m);
     m.loss = null;
-    engine.threads.lockedAndQueued.incrementAndGet();
-    if (where == Stack.Requeue.PREEMPTED) {
-      engine.preempted.add(g);
-    } else {
-      engine.global.add(g);
-    }
-    engine.idle.wakeP();
+    m.handoff.queueLocked(g, where == Stack.Requeue.PREEMPTED);
     boolean interrupted = false;
     while (!m.acceptNextP()) {
       interrupted |= Thread.interrupted();
@@ -87,7 +81,7 @@ public final class ThreadLock {
 
   /** Gives the P of whoever dequeued the goroutine to the goroutine's own M. */
   void resume(P p) {
-    m.engine.threads.lockedAndQueued.decrementAndGet();
+    m.handoff.lockedDequeued();
     m.nextP = p;
     LockSupport.unpark(stack.thread);
   }

@@ -3,33 +3,27 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.Access;
 import io.gmp.internal.timer.Timer;
-import io.gmp.internal.timer.TimerHeap;
 
-/** Decides which P's heap a timer joins, and who fires it. */
+/** Decides which P's heap a timer joins, and when a P looks at its heap. */
 public final class Timers {
-  /** A timer further off than this from sysmon's last look at the clock is not worth another. */
+  /** A timer that is further off than this from sysmon's latest pass cannot be due yet. */
   private static final long FAR_NANOS = 50_000_000;
 
   /** Half a ring, so that a flood of due timers does not overflow it. */
   private static final int BATCH = RunQueue.CAPACITY / 2;
 
-  private final Engine engine;
+  private final Procs procs;
+  private final Idle idle;
 
   /** Written by sysmon at each pass; it passes at least every 10 ms while any P is busy. */
   private volatile long nearUntil = NEVER - 1;
 
   private volatile boolean ended;
 
-  Timers(Engine engine) {
-    this.engine = engine;
-  }
-
-  /** Returns the timers of the caller's scheduler, or else of the default one. */
-  public static Timers current() {
-    M m = M.current();
-    return (m == null ? Access.get().defaultEngine() : m.engine).timers;
+  Timers(Procs procs, Idle idle) {
+    this.procs = procs;
+    this.idle = idle;
   }
 
   /** Starts a timer that is not pending, for the {@link Clock} time {@code when}. */
@@ -47,34 +41,43 @@ public final class Timers {
       return;
     }
     M m = M.current();
-    P[] procs = engine.procs;
+    P[] inUse = procs.inUse();
     // A heap has its own lock, so the M need not prove that the P is still its own.
     P p =
-        m != null && m.engine == engine
+        m != null && m.engine.timers == this
             ? m.p
-            : procs[(int) (Thread.currentThread().threadId() % procs.length)];
+            : inUse[(int) (Thread.currentThread().threadId() % inUse.length)];
     if (!p.timers.add(timer, when)) {
-      procs[0].timers.add(timer, when);
+      inUse[0].timers.add(timer, when);
     }
   }
 
   /** The half of {@link #start} that must follow, outside any lock. */
   public void announce(long when) {
-    engine.watcher.watch(when);
+    idle.watch(when);
   }
 
-  /** Returns whether the engine has no M left, and so is not that of {@link #current}. */
+  /** Makes {@link #haveEnded} true. The caller then empties the heaps. */
+  public void end() {
+    ended = true;
+  }
+
+  /** Returns whether the engine has terminated, so that no timer fires here any more. */
   public boolean haveEnded() {
     return ended;
   }
 
-  /** Starts a goroutine's own alarm. Its M is about to look for work, and so at the timers. */
-  static void startBeforePark(Timer timer, long when) {
-    M m = requireNonNull(M.current());
-    Timers timers = m.engine.timers;
-    timers.insert(timer, when);
-    if (m.guard.isLost()) {
-      timers.announce(when);
+  /**
+   * Starts the alarm of the calling goroutine, which is about to park. An M that has a P then looks
+   * for work, and so at the timers, and needs no announcement.
+   */
+  void startAlarm(Stack sleeper, long when) {
+    if (sleeper.alarm == null) {
+      sleeper.alarm = new Alarm(sleeper);
+    }
+    insert(sleeper.alarm, when);
+    if (requireNonNull(M.current()).guard.isLost()) {
+      announce(when);
     }
   }
 
@@ -86,13 +89,15 @@ public final class Timers {
   }
 
   /** Fires {@code p}'s due timers, and returns whether there were any. */
-  boolean fireNow(P p) {
+  public boolean fireNow(P p) {
     return p.timers.earliest() != NEVER && p.timers.fireDue(Clock.now(), BATCH) > 0;
   }
 
-  static boolean isDue(P p) {
-    long earliest = p.timers.earliest();
-    return earliest != NEVER && earliest <= Clock.now();
+  /** Fires the due timers of every P. */
+  public void fireAll() {
+    for (P p : procs.inUse()) {
+      fireNow(p);
+    }
   }
 
   /** Returns the time of sysmon's latest pass, and reads the clock only while sysmon sleeps. */
@@ -102,35 +107,26 @@ public final class Timers {
   }
 
   /** Sysmon only. */
-  void sysmonPassed(long now) {
+  public void sysmonPassed(long now) {
     nearUntil = now + FAR_NANOS;
   }
 
   /** Sysmon only. Until its next pass, every timer counts as near. */
-  void sysmonSleeps() {
+  public void sysmonSleeps() {
     nearUntil = NEVER - 1;
   }
 
-  long earliest() {
-    long earliest = NEVER;
-    for (P p : engine.procs) {
-      earliest = Math.min(earliest, p.timers.earliest());
-    }
-    return earliest;
-  }
+  /** Ends a timed park. One that fires late is a spurious wake-up, which every caller tolerates. */
+  static final class Alarm extends Timer {
+    private final Stack sleeper;
 
-  /** Leaves the timers that somebody outside may still wait for to the default scheduler. */
-  void bequeath() {
-    ended = true;
-    for (P p : engine.procs) {
-      TimerHeap heap = p.timers;
-      heap.close();
-      heap.dropSchedulerBound();
-      if (heap.earliest() != NEVER) {
-        Engine heir = Access.get().defaultEngine();
-        heap.moveAllTo(heir.procs[0].timers);
-        heir.timers.announce(heir.timers.earliest());
-      }
+    private Alarm(Stack sleeper) {
+      this.sleeper = sleeper;
+    }
+
+    @Override
+    protected void fire(long now) {
+      sleeper.unpark();
     }
   }
 }

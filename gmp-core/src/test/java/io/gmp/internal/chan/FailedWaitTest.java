@@ -18,14 +18,14 @@ class FailedWaitTest {
     }
 
     @Override
-    protected void waitBegan() {
+    public void waitBegan() {
       peer.run();
       throw new OutOfMemoryError("for the test");
     }
   }
 
   private final Failing channel = new Failing();
-  private final Selector selector = new Selector();
+  private final SelectOp selector = new SelectOp();
 
   @Test
   void nothingStaysQueued() {
@@ -36,14 +36,14 @@ class FailedWaitTest {
     selector.add(channel, false);
     assertThrows(OutOfMemoryError.class, () -> selector.select(NEVER));
     assertFalse(channel.hasReceivers());
-    assertEquals(Selector.NONE, selector.poll());
+    assertEquals(SelectOp.NONE, selector.poll());
   }
 
   @Test
   void aTransferThatCameFirstStands() throws Exception {
     channel.peer = () -> channel.trySend("element");
     assertEquals("element", channel.receive(NEVER));
-    Arm arm = selector.add(channel, false);
+    SelectCase arm = selector.add(channel, false);
     assertEquals(0, selector.select(NEVER));
     assertEquals("element", arm.element());
     channel.peer = channel::tryReceive;

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
+import io.gmp.internal.poll.Poller;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import io.gmp.testing.Logged;
@@ -38,7 +39,7 @@ final class BrokenClassTest {
   @Test
   void theStarterCountsItAsARefusal() throws Exception {
     Scheduler scheduler = Scheduler.builder().maxProcs(1).build();
-    Threads threads = Schedulers.engine(scheduler).threads;
+    ThreadStarter threads = Schedulers.engine(scheduler).threads;
     try (Logged logged = new Logged()) {
       threads.starter =
           _ -> {

@@ -2,6 +2,7 @@ package io.gmp.internal.sched;
 
 import static io.gmp.testing.ChildProgram.Result.success;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Named.named;
 
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;

@@ -28,15 +28,14 @@ public final class EngineDump {
   private static void describe(StringBuilder out, Engine engine) {
     out.append(
         String.format(
-            "%s: live=%d idleprocs=%d spinning=%d threads=%d global=%d preempted=%d%n",
+            "%s: live=%d idleprocs=%d spinning=%d threads=%d  global=%d%n",
             engine.config.name(),
-            engine.shutdown.liveGoroutines(),
+            engine.goroutines.live(),
             engine.idle.procs(),
             engine.idle.spinners(),
             engine.threads.count(),
-            engine.global.size(),
-            engine.preempted.size()));
-    for (P p : engine.procs) {
+            engine.global.size()));
+    for (P p : engine.procs.inUse()) {
       out.append(
           String.format(
               "  P%d: m=%s ring=%d runnext=%b timers=%d%n",

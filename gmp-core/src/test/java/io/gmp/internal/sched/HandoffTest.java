@@ -53,7 +53,7 @@ final class HandoffTest {
   private static final Semaphore MAY_INITIALISE = new Semaphore(0);
 
   @AutoClose private final Scheduler scheduler = Schedulers.cooperative().build();
-  private final P p = Schedulers.engine(scheduler).procs[0];
+  private final P p = Schedulers.engine(scheduler).procs.inUse()[0];
 
   @Test
   @EnabledOnOs(OS.LINUX)
@@ -316,10 +316,11 @@ final class HandoffTest {
   @Test
   void anIdledPForgetsWhatWasStolenFromIt() {
     Engine engine = new Engine(Config.DEFAULTS, this);
-    P p = engine.idle.takeP(engine.procs[0], false);
+    P p = engine.idle.takeP(engine.procs.inUse()[0], false);
     p.queue.add(new Ms.Nothing());
-    var stolen = new WeakReference<>(p.queue.emptyCopy().stealHalf(p.queue));
-    engine.handoff.shelve(p);
+    var stolen =
+        new WeakReference<>(new RunQueue(engine.global, RunQueue.CAPACITY, 0).stealHalf(p.queue));
+    engine.handoff.makeIdle(p);
     System.gc();
     assertTrue(stolen.refersTo(null));
     assertEquals(p, engine.idle.takeP(p, false));

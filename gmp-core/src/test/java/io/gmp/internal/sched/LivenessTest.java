@@ -200,7 +200,7 @@ final class LivenessTest {
               }
             }
           });
-      assertTrue(Arrays.stream(Schedulers.engine(two).procs).anyMatch(p -> p.steals > 0));
+      assertTrue(Arrays.stream(Schedulers.engine(two).procs.inUse()).anyMatch(p -> p.steals > 0));
     }
   }
 
@@ -210,7 +210,7 @@ final class LivenessTest {
         Scheduler oneThread = Schedulers.cooperative().maxThreads(1).build()) {
       oneThread.run(
           () -> {
-            G parent = Engine.currentGoroutine();
+            G parent = G.current();
             assertEquals(0, parent.parentId());
             for (int i = 0; i < 5_000; i++) {
               assertEquals(parent.id(), ((G) Go.spawn(() -> {})).parentId());

@@ -4,18 +4,19 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import io.gmp.Body;
 import io.gmp.Go;
+import io.gmp.internal.Launcher;
 import io.gmp.internal.jdk.VirtualThreads;
 import java.util.Arrays;
 import java.util.List;
 
 /** What tests need to know about an engine's threads. */
-final class Ms {
+public final class Ms {
   private Ms() {}
 
   /** Returns the live Ms. Unlike a thread dump, it does not stop them. */
   static List<M> of(Engine engine) {
-    Thread[] threads = new Thread[2 * Threads.GROUP.activeCount() + 16];
-    return Arrays.stream(threads, 0, Threads.GROUP.enumerate(threads))
+    Thread[] threads = new Thread[2 * ThreadStarter.GROUP.activeCount() + 16];
+    return Arrays.stream(threads, 0, ThreadStarter.GROUP.enumerate(threads))
         .filter(thread -> thread instanceof M m && m.engine == engine)
         .map(M.class::cast)
         .toList();
@@ -50,6 +51,21 @@ final class Ms {
     } finally {
       VirtualThreads.unpin();
     }
+  }
+
+  /** Queues on {@code p}, which the caller owns, a goroutine with which its M ends. */
+  public static void queueLast(P p, Runnable body) {
+    p.queue.add(
+        new G() {
+          @Override
+          protected void execute() {
+            M.current().exitAfterGoroutine = true;
+            body.run();
+          }
+
+          @Override
+          protected void failed(Throwable failure) {}
+        });
   }
 
   static final class Nothing extends G {

@@ -29,7 +29,7 @@ final class OrderingTest {
   private final WaitGroup all = new WaitGroup();
 
   @AutoClose private final Scheduler scheduler = Schedulers.cooperative().build();
-  private final P p = Schedulers.engine(scheduler).procs[0];
+  private final P p = Schedulers.engine(scheduler).procs.inUse()[0];
 
   @Test
   void theLastSpawnRunsFirst() throws Exception {

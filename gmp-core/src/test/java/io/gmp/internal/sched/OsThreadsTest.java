@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.gmp.Go;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
+import io.gmp.internal.jdk.OsThreads;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import io.gmp.testing.Libc;
@@ -35,15 +36,15 @@ final class OsThreadsTest {
           });
       M m = carrier.get();
       try {
-        Await.until(() -> OsThreads.isInNative(m) && OsThreads.isBlocked(m));
+        Await.until(() -> OsThreads.isInNative(m) && OsThreads.isBlocked(m, m.statPath));
         m.statPath = null; // As on a system without /proc.
-        Await.until(() -> OsThreads.isBlocked(m));
+        Await.until(() -> OsThreads.isBlocked(m, m.statPath));
       } finally {
         Libc.release(semaphore);
       }
       hogs.awaitStarted(1);
       assertFalse(OsThreads.isInNative(m));
-      assertFalse(OsThreads.isBlocked(m));
+      assertFalse(OsThreads.isBlocked(m, m.statPath));
     }
   }
 
@@ -54,7 +55,7 @@ final class OsThreadsTest {
       scheduler.spawn(hogs::spin);
       hogs.awaitStarted(1);
       List<M> ms = Ms.of(Schedulers.engine(scheduler));
-      Await.until(() -> ms.stream().anyMatch(m -> !OsThreads.isBlocked(m)));
+      Await.until(() -> ms.stream().anyMatch(m -> !OsThreads.isBlocked(m, m.statPath)));
     }
   }
 

@@ -11,6 +11,8 @@ import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.Task;
 import io.gmp.internal.timer.Timer;
+import io.gmp.internal.wait.Gate;
+import io.gmp.internal.wait.WaitReason;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import java.time.Duration;
@@ -63,7 +65,7 @@ final class OverrunTest {
       Engine engine = Schedulers.engine(scheduler);
       scheduler.spawn(hogs::spin);
       hogs.awaitStarted(1);
-      Await.until(() -> engine.procs[0].sliceExpired || engine.idle.procs() == 1);
+      Await.until(() -> engine.procs.inUse()[0].sliceExpired || engine.idle.procs() == 1);
       Thread.sleep(50);
       assertEquals(0, Ms.overrunning(engine));
     }

@@ -9,6 +9,8 @@ import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.Task;
 import io.gmp.internal.timer.Timer;
+import io.gmp.internal.wait.Gate;
+import io.gmp.internal.wait.WaitReason;
 import io.gmp.sync.WaitGroup;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
@@ -81,7 +83,7 @@ final class ResizeTest {
   @Test
   void theTimersOfARemovedPStillFire() throws Exception {
     List<Gate> fired = new ArrayList<>();
-    for (P p : engine.procs) {
+    for (P p : engine.procs.inUse()) {
       Gate gate = new Gate();
       fired.add(gate);
       long when = Clock.after(Duration.ofMillis(30));

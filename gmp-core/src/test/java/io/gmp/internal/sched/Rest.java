@@ -15,18 +15,19 @@ public final class Rest {
     Engine engine = Schedulers.engine(scheduler);
     Await.until(
         () ->
-            engine.shutdown.liveGoroutines() == 0
+            engine.goroutines.live() == 0
                 && engine.idle.procs() == engine.maxProcs()
                 && engine.idle.spinners() == 0
-                && !engine.hasQueuedWork());
+                && !engine.idle.hasQueuedWork());
   }
 
   /** Ends the stacks that an idle scheduler keeps for reuse, as sysmon would within two minutes. */
   public static void retireFreeStacks(Scheduler scheduler) {
     Engine engine = Schedulers.engine(scheduler);
     List<Stack> cached = new ArrayList<>();
+    engine.stackPool.takeOrphans(cached);
     engine.idle.takeCachedStacks(cached);
     cached.forEach(Stack::retire);
-    engine.spareStacks.retire(Integer.MAX_VALUE);
+    engine.stackPool.retire(Integer.MAX_VALUE);
   }
 }

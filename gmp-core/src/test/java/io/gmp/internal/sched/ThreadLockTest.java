@@ -132,7 +132,7 @@ final class ThreadLockTest {
             return own;
           };
       List<Task<Integer>> tasks = List.of(sliced.async(hog), sliced.async(hog));
-      P p = Schedulers.engine(sliced).procs[0];
+      P p = Schedulers.engine(sliced).procs.inUse()[0];
       Await.until(() -> hogs.started() == 2 && p.preemptions >= 10);
       hogs.stop();
       assertNotEquals(tasks.get(0).await(), tasks.get(1).await());

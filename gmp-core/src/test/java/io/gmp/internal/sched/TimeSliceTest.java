@@ -79,7 +79,7 @@ final class TimeSliceTest {
     try (Scheduler usual = Scheduler.builder().maxProcs(1).maxOverrun(0).build()) {
       long start = System.nanoTime();
       usual.spawn(() -> hogs.repeat(() -> {}));
-      P p = Schedulers.engine(usual).procs[0];
+      P p = Schedulers.engine(usual).procs.inUse()[0];
       Await.until(() -> p.preemptions >= 5);
       assertTrue(System.nanoTime() - start >= 5 * Duration.ofMillis(10).toNanos());
       hogs.stop();
@@ -96,7 +96,7 @@ final class TimeSliceTest {
       Thread.sleep(150);
       int started = hogs.started();
       hogs.stop();
-      P p = Schedulers.engine(cooperative).procs[0];
+      P p = Schedulers.engine(cooperative).procs.inUse()[0];
       assertEquals(0, p.preemptions);
       assertTrue(started <= 3, "started: " + started); // One, but for a wait inside the JVM.
     }

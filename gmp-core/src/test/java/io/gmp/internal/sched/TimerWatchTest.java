@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.gmp.Go;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
+import io.gmp.internal.poll.Poller;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import java.time.Duration;

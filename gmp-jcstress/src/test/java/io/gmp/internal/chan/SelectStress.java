@@ -23,14 +23,14 @@ public class SelectStress {
   @State
   public static class ClaimedFromTwoSides {
     private final Meeting meeting = new Meeting();
-    private final Selector selector = new Selector();
+    private final SelectOp selector = new SelectOp();
     private final Channel<String> right = new Channel<>(0);
     private Channel.Outcome sentLeft;
 
     private final Channel<String> left =
         new Channel<>(0) {
           @Override
-          protected void waitBegan() {
+          public void waitBegan() {
             meeting.meet();
             sentLeft = trySend("x");
             meeting.meet();
@@ -68,9 +68,9 @@ public class SelectStress {
     private final Channel<String> back = new Channel<>(0);
 
     private String swap(String element, Channel<String> out, Channel<String> in) {
-      Selector selector = new Selector();
+      SelectOp selector = new SelectOp();
       selector.add(out, true).offer(element);
-      Arm receive = selector.add(in, false);
+      SelectCase receive = selector.add(in, false);
       meeting.meet();
       return Patience.await(
           deadline ->
@@ -97,19 +97,19 @@ public class SelectStress {
   @State
   public static class SendAgainstInterrupt {
     private final Meeting meeting = new Meeting();
-    private final Selector selector = new Selector();
+    private final SelectOp selector = new SelectOp();
 
     /** Interrupts the select once it has queued, which is past its own look at the flag. */
     private final Channel<String> channel =
         new Channel<>(0) {
           @Override
-          protected void waitBegan() {
+          public void waitBegan() {
             Thread.currentThread().interrupt();
             meeting.meet();
           }
         };
 
-    private final Arm arm = selector.add(channel, false);
+    private final SelectCase arm = selector.add(channel, false);
 
     @Actor
     public void receiver(LL_Result result) {
@@ -132,7 +132,7 @@ public class SelectStress {
   @State
   public static class PollAgainstMove {
     private final Meeting meeting = new Meeting();
-    private final Selector selector = new Selector();
+    private final SelectOp selector = new SelectOp();
     private final Channel<String> from = new Channel<>(1);
     private final Channel<String> to = new Channel<>(1);
 

@@ -14,8 +14,8 @@ import org.openjdk.jcstress.infra.results.ZZI_Result;
 /** The engine does not end while a goroutine that it accepted is live. */
 public class CloseStress {
   private static boolean closeAndCount(Rig rig) {
-    rig.engine.shutdown.refuseSpawns();
-    return rig.engine.shutdown.checkDrained();
+    rig.engine.goroutines.close();
+    return rig.engine.goroutines.live() == 0;
   }
 
   @JCStressTest
@@ -39,7 +39,7 @@ public class CloseStress {
 
     @Arbiter
     public void check(ZZI_Result result) {
-      result.r3 = (int) rig.engine.shutdown.liveGoroutines();
+      result.r3 = (int) rig.engine.goroutines.live();
     }
   }
 
@@ -66,7 +66,7 @@ public class CloseStress {
 
     @Arbiter
     public void check(ZZI_Result result) {
-      result.r3 = (int) rig.engine.shutdown.liveGoroutines();
+      result.r3 = (int) rig.engine.goroutines.live();
     }
   }
 
@@ -76,23 +76,23 @@ public class CloseStress {
   @State
   public static class CountAgainstRelay {
     private final Rig rig = new Rig(2);
-    private final Ledger first = rig.engine.procs[0].ledger;
-    private final Ledger second = rig.engine.procs[1].ledger;
+    private final GoroutineCount.Shard first = rig.engine.procs.inUse()[0].counts;
+    private final GoroutineCount.Shard second = rig.engine.procs.inUse()[1].counts;
     private final G child = rig.tally.newG();
 
     public CountAgainstRelay() {
-      first.admit(rig.tally.newG(), rig.engine.ids);
+      rig.engine.goroutines.admit(rig.tally.newG(), first);
     }
 
     @Actor
     public void parent() {
-      first.admit(child, rig.engine.ids);
+      rig.engine.goroutines.admit(child, first);
       second.countFinish();
     }
 
     @Actor
     public void sysmon(I_Result result) {
-      result.r1 = (int) rig.engine.shutdown.liveGoroutines();
+      result.r1 = (int) rig.engine.goroutines.live();
     }
   }
 }

@@ -31,7 +31,7 @@ public class IdleStress {
 
     @Actor
     public void producer() {
-      rig.engine.readyGlobal(g);
+      rig.engine.ready.global(g);
     }
 
     @Arbiter
@@ -59,7 +59,7 @@ public class IdleStress {
 
     @Actor
     public void producer() {
-      rig.engine.readyNext(producer.p, g);
+      rig.engine.idle.wakeAfterRunnext(producer.p, producer.p.queue.addNext(g));
     }
 
     @Arbiter
@@ -92,7 +92,7 @@ public class IdleStress {
 
     @Actor
     public void producer() {
-      rig.engine.readyNext(p, g);
+      rig.engine.idle.wakeAfterRunnext(p, p.queue.addNext(g));
     }
 
     @Arbiter
@@ -113,8 +113,8 @@ public class IdleStress {
     private final M spinner = rig.spinning(1);
 
     public SpinnerAgainstBatch() {
-      rig.engine.readyGlobal(rig.tally.newG());
-      rig.engine.readyGlobal(rig.tally.newG());
+      rig.engine.ready.global(rig.tally.newG());
+      rig.engine.ready.global(rig.tally.newG());
     }
 
     @Actor
@@ -124,7 +124,7 @@ public class IdleStress {
 
     @Actor
     public void mover() {
-      rig.engine.search.pollGlobal(busy, 2);
+      rig.engine.findRunnable.pollGlobal(busy, 2);
     }
 
     @Arbiter
@@ -161,7 +161,7 @@ public class IdleStress {
 
     @Arbiter
     public void check(Z_Result result) {
-      result.r1 = rig.engine.watcher.stillWaits(spinner, WHEN);
+      result.r1 = rig.engine.idle.watcher.stillWaits(spinner, WHEN);
     }
   }
 }

@@ -5,6 +5,7 @@ public abstract class Mortal extends G {
   public final void die() {
     markDead();
     finished();
+    releaseJoiners();
   }
 
   @Override

@@ -4,6 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.gmp.internal.poll.Poller;
 import io.gmp.internal.timer.Timer;
 import io.gmp.stress.Meeting;
 import org.openjdk.jcstress.annotations.Actor;
@@ -32,7 +33,7 @@ public final class NetpollStress {
 
     void block() {
       meeting.meet();
-      rig.engine.netpoll.block(watcher, NEVER);
+      rig.engine.idle.watcher.awaitIo(watcher, NEVER);
     }
 
     void interfere(Runnable action) {
@@ -82,7 +83,7 @@ public final class NetpollStress {
 
     @Actor
     public void spawner() {
-      race.interfere(() -> race.rig.engine.readyGlobal(g));
+      race.interfere(() -> race.rig.engine.ready.global(g));
     }
 
     @Arbiter

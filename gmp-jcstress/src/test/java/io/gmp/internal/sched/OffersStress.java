@@ -30,7 +30,7 @@ public class OffersStress {
   @State
   public static class SpinnerAgainstOffer {
     private final Rig rig = new Rig(2);
-    private final P owner = rig.running(0).p;
+    private final M owner = rig.running(0);
     private final M spinner = rig.spinning(1);
     private final Nothing offer = new Nothing();
 
@@ -41,7 +41,7 @@ public class OffersStress {
 
     @Actor
     public void owner() {
-      rig.engine.offers.shelve(offer, owner);
+      rig.engine.offers.offerOn(owner, offer);
     }
 
     @Arbiter
@@ -60,12 +60,12 @@ public class OffersStress {
   @State
   public static class TakeAgainstWithdraw {
     private final Rig rig = new Rig(2);
-    private final P owner = rig.running(0).p;
+    private final M owner = rig.running(0);
     private final P taker = rig.spinning(1).p;
     private final Nothing offer = new Nothing();
 
     public TakeAgainstWithdraw() {
-      rig.engine.offers.shelve(offer, owner);
+      rig.engine.offers.offerOn(owner, offer);
     }
 
     @Actor

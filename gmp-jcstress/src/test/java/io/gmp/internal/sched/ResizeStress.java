@@ -3,6 +3,7 @@ package io.gmp.internal.sched;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.gmp.internal.monitor.Resize;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -19,6 +20,7 @@ public class ResizeStress {
   @State
   public static class VictimRetires {
     private final Rig rig = new Rig(2);
+    private final Resize resize = new Resize(rig.engine);
     private final RunQueue thief = rig.spinning(0).p.queue;
     private final RunQueue victim = rig.running(1).p.queue;
     private G stolen;
@@ -30,7 +32,7 @@ public class ResizeStress {
 
     @Actor
     public void resize() {
-      rig.engine.resize.set(1);
+      resize.set(1);
     }
 
     @Actor
@@ -55,6 +57,7 @@ public class ResizeStress {
   @State
   public static class ThiefRetires {
     private final Rig rig = new Rig(2);
+    private final Resize resize = new Resize(rig.engine);
     private final M thief = rig.running(1);
     private G stolen;
 
@@ -64,13 +67,13 @@ public class ResizeStress {
 
     @Actor
     public void resize() {
-      rig.engine.resize.set(1);
+      resize.set(1);
     }
 
     @Actor
     public void thief() {
       if (thief.reenter()) {
-        stolen = Thief.steal(rig.engine, thief, thief.p);
+        stolen = thief.p.steal.fromOthers();
         thief.guard.leave();
       }
     }

@@ -72,7 +72,7 @@ public class RetakeStress {
     boolean retake() {
       boolean retaken = p.retakeFrom(m);
       if (retaken) {
-        rig.engine.handoff.shelve(p);
+        rig.engine.handoff.makeIdle(p);
       }
       return retaken;
     }
@@ -118,7 +118,7 @@ public class RetakeStress {
 
     @Actor
     public void goroutine() {
-      busy.rig.engine.readyOn(busy.m, busy.g);
+      busy.rig.engine.ready.wokenOn(busy.m, busy.g);
     }
 
     @Actor
@@ -194,7 +194,7 @@ public class RetakeStress {
 
     @Arbiter
     public void check(ZZZ_Result result) {
-      result.r3 = former.equals(rig.engine.procs[0].m);
+      result.r3 = former.equals(rig.engine.procs.inUse()[0].m);
     }
   }
 }

@@ -22,7 +22,7 @@ final class Rig {
 
   /** Returns an M that holds the idle P {@code id} and is inside the runtime. */
   M scheduling(int id) {
-    P p = engine.idle.takeP(engine.procs[id], false);
+    P p = engine.idle.takeP(engine.procs.inUse()[id], false);
     M m = new M(engine, "m", p);
     m.acceptNextP();
     return m;
@@ -50,7 +50,7 @@ final class Rig {
 
   /** After the race. Returns how many goroutines were lost or taken twice. */
   int faults() {
-    for (P p : engine.procs) {
+    for (P p : engine.procs.inUse()) {
       tally.drain(p.queue);
     }
     tally.drain(engine.global);

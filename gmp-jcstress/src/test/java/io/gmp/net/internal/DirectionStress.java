@@ -4,7 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.WaitReason;
 import io.gmp.stress.Meeting;
 import java.io.IOException;
 import java.net.SocketTimeoutException;

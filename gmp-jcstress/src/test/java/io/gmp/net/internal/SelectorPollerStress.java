@@ -3,10 +3,8 @@ package io.gmp.net.internal;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.gmp.internal.sched.Config;
-import io.gmp.internal.sched.Engine;
-import io.gmp.internal.sched.Netpoll;
-import io.gmp.internal.sched.Poller;
+import io.gmp.internal.poll.Poller;
+import io.gmp.internal.poll.PollerHost;
 import io.gmp.stress.Meeting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,8 +23,16 @@ import org.openjdk.jcstress.infra.results.Z_Result;
 
 /** A request is never left behind a select or a close. The Selector and channel hold no socket. */
 public final class SelectorPollerStress {
-  /** Of an engine that is never started. */
-  private static final Netpoll OWNER = new Engine(Config.DEFAULTS, "unused").netpoll();
+  private static final PollerHost OWNER =
+      new PollerHost() {
+        @Override
+        public boolean servesCaller() {
+          return false;
+        }
+
+        @Override
+        public void announceWaiter() {}
+      };
 
   private SelectorPollerStress() {}
 

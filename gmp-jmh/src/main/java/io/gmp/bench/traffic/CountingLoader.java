@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class CountingLoader extends ClassLoader {
   private static final ClassDesc EVENT = ClassDesc.of(Event.class.getName());
   private static final Set<String> GLOBAL = Set.of("GlobalQueue", "SharedList", "Offers");
-  private static final Set<String> IDLE = Set.of("Idle", "Watcher", "Threads");
+  private static final Set<String> IDLE = Set.of("Idle", "ThreadStarter");
 
   private final Set<Event> found = EnumSet.noneOf(Event.class);
 
@@ -86,7 +86,8 @@ final class CountingLoader extends ClassLoader {
               ? Event.GLOBAL_LOCK
               : IDLE.contains(owner) ? Event.IDLE_LOCK : Event.OTHER_LOCK;
       case "unpark" -> IDLE.contains(owner) ? Event.WAKE_UP : null;
-      case "getAndAdd" -> owner.equals("Idle") || owner.equals("Ledger") ? Event.COUNTER : null;
+      case "getAndAdd" ->
+          owner.equals("Idle") || owner.equals("GoroutineCount") ? Event.COUNTER : null;
       default -> null;
     };
   }

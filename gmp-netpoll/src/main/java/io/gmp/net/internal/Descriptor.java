@@ -2,8 +2,8 @@ package io.gmp.net.internal;
 
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.VirtualThreads;
-import io.gmp.internal.sched.Gate;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.Gate;
+import io.gmp.internal.wait.WaitReason;
 import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedChannelException;

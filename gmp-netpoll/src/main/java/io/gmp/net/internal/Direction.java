@@ -3,10 +3,9 @@ package io.gmp.net.internal;
 import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.jdk.Headroom;
-import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Park;
-import io.gmp.internal.sched.Preemption;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.Deadlines;
+import io.gmp.internal.wait.Park;
+import io.gmp.internal.wait.WaitReason;
 import io.gmp.sync.Mutex;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -27,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Whoever changes one of those then reads the waiter, and unparks it. All are volatile, so at least
  * one of the two sees the other's write. A deadline needs no timer: the waiter parks until it.
  *
- * <p>A {@code callDeadline} is a {@link Clock} time that limits one call alone, as a dial's timeout
- * does. Only race tests extend this class, to replace {@link #park} and {@link #unpark}.
+ * <p>A {@code callDeadline} is a {@link Deadlines} time that limits one call alone, as a dial's
+ * timeout does. Only race tests extend this class, to replace {@link #park} and {@link #unpark}.
  */
 public class Direction {
   private final Mutex callLock = new Mutex();
@@ -64,7 +63,7 @@ public class Direction {
     try {
       if (callDeadline == NEVER) {
         callLock.lockInterruptibly();
-      } else if (!callLock.tryLock(callDeadline - Clock.now(), TimeUnit.NANOSECONDS)) {
+      } else if (!callLock.tryLock(callDeadline - Deadlines.now(), TimeUnit.NANOSECONDS)) {
         throw timedOut();
       }
     } catch (InterruptedException e) {
@@ -119,7 +118,7 @@ public class Direction {
   }
 
   private static boolean hasPassed(long time) {
-    return time != NEVER && Clock.now() >= time;
+    return time != NEVER && Deadlines.now() >= time;
   }
 
   private InterruptedIOException interrupted() {
@@ -148,8 +147,8 @@ public class Direction {
   /** Sets the deadline of present and future calls, or clears it. */
   public final void deadline(@Nullable Instant when) {
     Headroom.ensure();
-    deadlineAt(when == null ? NEVER : Clock.after(Clock.wallTime().until(when)));
-    Preemption.poll();
+    deadlineAt(when == null ? NEVER : Deadlines.after(Deadlines.wallTime().until(when)));
+    Park.safePoint();
   }
 
   final void deadlineAt(long when) {

@@ -3,8 +3,9 @@ package io.gmp.net.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.VirtualThreads;
-import io.gmp.internal.sched.Netpoll;
-import io.gmp.internal.sched.Poller;
+import io.gmp.internal.poll.Poller;
+import io.gmp.internal.poll.PollerHost;
+import io.gmp.internal.wait.Pollers;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.channels.CancelledKeyException;
@@ -29,7 +30,7 @@ import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 final class SelectorPoller implements Poller, Consumer<SelectionKey> {
   private static final int QUEUE_CHUNK = 256;
 
-  private final Netpoll owner;
+  private final PollerHost owner;
   private final Selector selector;
   private final Queue<Descriptor> requests = new MpscUnboundedAtomicArrayQueue<>(QUEUE_CHUNK);
 
@@ -48,14 +49,14 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
   private volatile boolean blocking;
   private volatile boolean closed;
 
-  SelectorPoller(Netpoll owner, Selector selector) {
+  SelectorPoller(PollerHost owner, Selector selector) {
     this.owner = owner;
     this.selector = selector;
   }
 
   /** Returns the poller of the caller's scheduler, or else of the default one. */
   static SelectorPoller current() throws IOException {
-    return (SelectorPoller) Netpoll.openCurrent(SelectorPoller.class.getClassLoader());
+    return (SelectorPoller) Pollers.openCurrent(SelectorPoller.class.getClassLoader());
   }
 
   boolean servesCaller() {

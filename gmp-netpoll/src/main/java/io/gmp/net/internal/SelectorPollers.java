@@ -1,8 +1,8 @@
 package io.gmp.net.internal;
 
-import io.gmp.internal.sched.Netpoll;
-import io.gmp.internal.sched.Poller;
-import io.gmp.internal.sched.PollerProvider;
+import io.gmp.internal.poll.Poller;
+import io.gmp.internal.poll.PollerHost;
+import io.gmp.internal.poll.PollerProvider;
 import java.io.IOException;
 import java.nio.channels.Selector;
 
@@ -12,7 +12,7 @@ public final class SelectorPollers implements PollerProvider {
   public SelectorPollers() {}
 
   @Override
-  public Poller open(Netpoll owner) throws IOException {
+  public Poller open(PollerHost owner) throws IOException {
     return new SelectorPoller(owner, Selector.open());
   }
 }

@@ -7,6 +7,7 @@ import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.context.Context;
+import io.gmp.internal.monitor.WovenSite;
 import io.gmp.net.Conn;
 import io.gmp.net.Listener;
 import io.gmp.net.Net;
@@ -137,8 +138,8 @@ final class LateLoadingTest {
     }
 
     private void overrunUntilOutOfThreads() {
-      var _ = Preemption.safePoint(); // As woven code does.
-      Threads threads = Schedulers.engine(scheduler).threads;
+      var _ = WovenSite.get(); // As woven code does.
+      ThreadStarter threads = Schedulers.engine(scheduler).threads;
       try (Hogs hogs = new Hogs()) {
         for (int i = 0; i < 2 * MAX_THREADS; i++) {
           scheduler.spawn(hogs::spin);

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.gmp.Go;
 import io.gmp.Scheduler;
 import io.gmp.internal.Access;
+import io.gmp.internal.poll.Poller;
 import io.gmp.net.Net;
 import io.gmp.net.PacketConn;
 import io.gmp.testing.Await;

@@ -3,7 +3,7 @@ package io.gmp.net.internal;
 import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.WaitReason;
+import io.gmp.internal.wait.WaitReason;
 import io.gmp.testing.Starving;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;

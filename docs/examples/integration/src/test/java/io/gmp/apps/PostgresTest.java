@@ -11,6 +11,7 @@ import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.Task;
 import io.gmp.testing.Await;
+import java.net.URL;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Named.named;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,8 +16,8 @@ import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
 import io.gmp.diag.Diagnostics;
 import io.gmp.internal.Access;
-import io.gmp.internal.diag.TraceSession;
-import io.gmp.internal.sched.Inspector;
+import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.inspect.format.TraceSession;
 import io.gmp.net.Conn;
 import io.gmp.net.Listener;
 import io.gmp.net.Net;

@@ -1,0 +1,185 @@
+package io.gmp.internal.inspect;
+
+import io.gmp.internal.inspect.GoroutineSnapshot.GroupKey;
+import io.gmp.internal.inspect.GoroutineSnapshot.Mark;
+import io.gmp.internal.jdk.ThreadInsight;
+import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.M;
+import io.gmp.internal.sched.P;
+import io.gmp.internal.sched.Stack;
+import io.gmp.internal.wait.WaitReason;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds an engine's goroutines: the unstarted in the queues, the others on their stacks.
+ *
+ * <p>It needs no P and stops nothing, so it works on a wedged engine. The price is that it is no
+ * instant's picture: each goroutine is read at a different time, and one that is just being moved
+ * from a queue to a stack may be missed.
+ */
+final class Census {
+  /** What the hidden classes of lambdas and method references add to the name of their host. */
+  private static final String LAMBDA = "$$Lambda";
+
+  // A million goroutines tend to have a handful of each.
+  private final Map<List<StackTraceElement>, List<StackTraceElement>> traces = new HashMap<>();
+  private final Map<GroupKey, GroupKey> keys = new HashMap<>();
+  private final Map<Class<?>, String> creators = new HashMap<>();
+
+  /** How many stacks have been read for each key without frames, and how many may be. */
+  private final Map<GroupKey, Integer> reads = new HashMap<>();
+
+  private final int readsPerKind;
+
+  Census(int readsPerKind) {
+    this.readsPerKind = readsPerKind;
+  }
+
+  /** Readies what {@link #waitReasonOf} uses, since runtime code must not be the first to. */
+  static void initialize() {
+    var _ = WaitReason.values();
+    var _ = ThreadInsight.waitOf(Thread.ofVirtual().unstarted(Census::initialize));
+  }
+
+  /** Returns the live goroutines, by id. */
+  List<GoroutineSnapshot> take(Engine engine) {
+    List<GoroutineSnapshot> seen = new ArrayList<>();
+    for (G g : queued(engine)) {
+      if (!g.isStarted()) {
+        seen.add(snapshotUnstarted(g));
+      }
+    }
+    for (Stack stack : engine.stacks().snapshot()) {
+      GoroutineSnapshot snapshot = snapshot(stack, false);
+      if (snapshot != null) {
+        seen.add(snapshot);
+      }
+    }
+    seen.sort(Comparator.comparingLong(GoroutineSnapshot::id));
+    return latestOfEach(seen);
+  }
+
+  /** Follows the way that goroutines travel, so that one on the move is more often seen twice. */
+  private static List<G> queued(Engine engine) {
+    List<G> queued = new ArrayList<>();
+    engine.global().copyTo(queued);
+    for (P p : engine.procs().all()) {
+      p.queue().copyTo(queued);
+    }
+    return queued;
+  }
+
+  private static List<GoroutineSnapshot> latestOfEach(List<GoroutineSnapshot> sorted) {
+    List<GoroutineSnapshot> distinct = new ArrayList<>(sorted.size());
+    for (GoroutineSnapshot snapshot : sorted) {
+      if (!distinct.isEmpty() && distinct.getLast().id() == snapshot.id()) {
+        distinct.removeLast();
+      }
+      distinct.add(snapshot);
+    }
+    return distinct;
+  }
+
+  private GoroutineSnapshot snapshotUnstarted(G g) {
+    GroupKey key =
+        new GroupKey(G.Phase.RUNNABLE, "", Set.of(Mark.NOT_STARTED), creatorOf(g), List.of());
+    return new GoroutineSnapshot(
+        g.id(), g.parentId(), g.name(), GoroutineSnapshot.MOVING, intern(key));
+  }
+
+  /** Returns the goroutine on {@code stack}, or null if there is none or it ends meanwhile. */
+  @Nullable GoroutineSnapshot snapshot(Stack stack, boolean asLeaked) {
+    G g = stack.goroutine();
+    if (g == null) {
+      return null;
+    }
+    G.Phase phase = stack.phase();
+    Set<Mark> marks = marksOf(stack);
+    if (asLeaked) {
+      marks.add(Mark.LEAKED);
+    }
+    String reason = phase == G.Phase.WAITING ? waitReasonOf(stack) : "";
+    long stoppedAt = isStopped(stack) ? stack.stoppedAt() : GoroutineSnapshot.MOVING;
+    String creator = creatorOf(g);
+    List<StackTraceElement> frames = List.of();
+    if (mayRead(new GroupKey(phase, reason, Set.copyOf(marks), creator, frames))) {
+      frames =
+          traces.computeIfAbsent(Arrays.asList(stack.thread().getStackTrace()), UserFrames::of);
+    } else {
+      marks.add(Mark.FRAMES_NOT_READ);
+    }
+    if (g.isDead()) {
+      return null; // The frames may be its successor's.
+    }
+    GroupKey key = new GroupKey(phase, refine(reason, frames), marks, creator, frames);
+    return new GoroutineSnapshot(g.id(), g.parentId(), g.name(), stoppedAt, intern(key));
+  }
+
+  private boolean mayRead(GroupKey kind) {
+    return readsPerKind == Integer.MAX_VALUE || reads.merge(kind, 1, Integer::sum) <= readsPerKind;
+  }
+
+  private static Set<Mark> marksOf(Stack stack) {
+    Set<Mark> marks = EnumSet.noneOf(Mark.class);
+    if (stack.isLocked()) {
+      marks.add(Mark.LOCKED);
+    } else if (ThreadInsight.isParkedPinned(stack.thread())) {
+      marks.add(Mark.PINNED);
+    }
+    if (VirtualThreads.carrier(stack.thread()) instanceof M m && m.loss() == M.Loss.OVERRUN) {
+      marks.add(Mark.OVERRUN);
+    }
+    return marks;
+  }
+
+  private static boolean isStopped(Stack stack) {
+    return stack.isParked()
+        || (VirtualThreads.carrier(stack.thread()) instanceof M m && m.heldP() == null);
+  }
+
+  /** Returns what the waiting goroutine on {@code stack} waits in, gmp's or the JDK's. */
+  static String waitReasonOf(Stack stack) {
+    WaitReason reason = WaitReason.of(stack);
+    return reason != null ? reason.toString() : ThreadInsight.waitOf(stack.thread());
+  }
+
+  /** Gives the JDK's sleeps and sockets Go's words; only the frames tell them from other parks. */
+  private static String refine(String reason, List<StackTraceElement> frames) {
+    if (reason.isEmpty() || frames.isEmpty()) {
+      return reason;
+    }
+    StackTraceElement top = frames.getFirst();
+    return switch (top.getClassName()) {
+      case "java.lang.Thread" ->
+          top.getMethodName().startsWith("sleep") ? WaitReason.SLEEP.toString() : reason;
+      case "sun.nio.ch.Poller" -> WaitReason.IO_WAIT.toString();
+      default -> reason;
+    };
+  }
+
+  private String creatorOf(G g) {
+    Object body = g.body();
+    return body == null ? "" : creators.computeIfAbsent(body.getClass(), Census::hostOf);
+  }
+
+  private static String hostOf(Class<?> body) {
+    String name = body.getName();
+    int suffix = name.indexOf(LAMBDA);
+    return suffix < 0 ? name : name.substring(0, suffix);
+  }
+
+  private GroupKey intern(GroupKey key) {
+    GroupKey known = keys.putIfAbsent(key, key);
+    return known == null ? key : known;
+  }
+}

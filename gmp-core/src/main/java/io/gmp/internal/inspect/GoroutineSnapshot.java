@@ -1,0 +1,46 @@
+package io.gmp.internal.inspect;
+
+import io.gmp.internal.sched.G;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One goroutine as a census saw it. It holds nothing of the goroutine's alive.
+ *
+ * @param stoppedAt the rough {@code Clock} time when it parked or lost its P, or {@link #MOVING}
+ * @param key shared by the goroutines of one census that look the same
+ */
+public record GoroutineSnapshot(long id, long parentId, String name, long stoppedAt, GroupKey key) {
+  /** In place of a time, for a goroutine that is queued or has a P. */
+  public static final long MOVING = Long.MAX_VALUE;
+
+  /** What is unusual about a goroutine, in the order of a dump. */
+  public enum Mark {
+    LEAKED,
+    NOT_STARTED,
+    OVERRUN,
+    PINNED,
+    LOCKED,
+    /** The census had read as many stacks as it was allowed. */
+    FRAMES_NOT_READ
+  }
+
+  /**
+   * What a grouped dump groups by.
+   *
+   * @param waitReason empty unless the goroutine waits
+   * @param creator the class that the body was written in, or empty
+   * @param frames the user's, innermost first
+   */
+  public record GroupKey(
+      G.Phase phase,
+      String waitReason,
+      Set<Mark> marks,
+      String creator,
+      List<StackTraceElement> frames) {}
+
+  /** Returns roughly for how many nanoseconds before {@code now} it has been stopped. */
+  public long stoppedFor(long now) {
+    return Math.max(0, now - stoppedAt);
+  }
+}

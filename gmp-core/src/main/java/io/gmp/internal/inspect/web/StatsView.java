@@ -1,0 +1,55 @@
+package io.gmp.internal.inspect.web;
+
+import static java.util.Map.entry;
+
+import io.gmp.internal.inspect.Durations;
+import io.gmp.internal.inspect.Gauges;
+import io.gmp.internal.inspect.Inspector;
+import java.util.List;
+import java.util.Map;
+
+/** The figures that the page charts. None of them takes a visit to the goroutines. */
+record StatsView(Inspector inspector) {
+  Reply read() {
+    Gauges stats = inspector.gauges();
+    return Reply.json(
+        Map.ofEntries(
+            entry("name", inspector.name()),
+            entry("millis", System.nanoTime() / 1_000_000),
+            entry("goroutines", stats.goroutines()),
+            entry("runnable", stats.runnable()),
+            entry("globalQueue", stats.sharedQueue()),
+            entry("threads", stats.threads()),
+            entry("idleThreads", stats.idleThreads()),
+            entry("spawns", stats.spawns()),
+            entry("steals", stats.steals()),
+            entry("handOffs", stats.handOffs()),
+            entry("preemptions", stats.preemptions()),
+            entry("leaked", inspector.leaks().total()),
+            entry("sampling", inspector.samplesRunnableTime()),
+            entry("runnableNanos", buckets(inspector.runnableTimes())),
+            entry("procs", stats.procs().stream().map(StatsView::describe).toList())));
+  }
+
+  Reply sample(Query query) throws Refusal {
+    inspector.sampleRunnableTime(query.number("on", 1, 0, 1) == 1);
+    return read();
+  }
+
+  private static List<List<Long>> buckets(Durations histogram) {
+    return histogram.buckets().entrySet().stream()
+        .map(bucket -> List.of(bucket.getKey().toNanos(), bucket.getValue()))
+        .toList();
+  }
+
+  private static Map<String, Object> describe(Gauges.Proc proc) {
+    return Map.ofEntries(
+        entry("id", proc.id()),
+        entry("idle", proc.idle()),
+        entry("running", proc.running()),
+        entry("runnable", proc.runnable()),
+        entry("timers", proc.timers()),
+        entry("steals", proc.steals()),
+        entry("handOffs", proc.handOffs()));
+  }
+}

@@ -1,0 +1,78 @@
+package io.gmp.internal.monitor;
+
+import io.gmp.internal.Launcher;
+import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.jdk.Headroom;
+import io.gmp.internal.jdk.Log;
+import io.gmp.internal.jdk.OsThreads;
+import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.M;
+import io.gmp.internal.sched.SafePoint;
+import io.gmp.internal.sched.Simulator;
+import io.gmp.internal.sched.Stack;
+import io.gmp.internal.wait.Join;
+import io.gmp.internal.wait.Park;
+import io.gmp.internal.wait.Waiter;
+import java.lang.invoke.MethodHandles;
+import java.util.Queue;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jctools.queues.atomic.MpmcAtomicArrayQueue;
+
+/** One-time work that must not fall to a goroutine, or to a thread that holds a runtime lock. */
+final class Preload implements Runnable {
+  private final boolean permanent;
+
+  /** {@code permanent} says that the engine will never be closed. */
+  Preload(boolean permanent) {
+    this.permanent = permanent;
+  }
+
+  /** A class initialiser can block, and can fail for good on a nearly full stack. */
+  static void initializeClasses() {
+    initialize(
+        G.class,
+        G.Phase.class,
+        Headroom.class,
+        Join.class,
+        M.class,
+        M.Loss.class,
+        Park.class,
+        SafePoint.class,
+        Simulator.class,
+        Stack.class,
+        Stack.Requeue.class,
+        ThreadLocalRandom.class,
+        Waiter.class,
+        WovenSite.class);
+    Engine.initializeClasses();
+  }
+
+  private static void initialize(Class<?>... classes) {
+    Fields.initialize(MethodHandles.lookup(), classes);
+  }
+
+  /** Has its own thread, so that the first goroutine does not wait for it. */
+  @Override
+  public void run() {
+    // Only where it must be: a JVM with a running poller takes 0.3 s longer to exit.
+    if (!permanent) {
+      VirtualThreads.initializeJdkPoller();
+    }
+    OsThreads.preload();
+    loadRarePaths();
+  }
+
+  /**
+   * Loads what sysmon, the starter or an M would first need much later. By then the heap may be
+   * full, and reading a class file takes monitors where a goroutine may be first in line.
+   */
+  private static void loadRarePaths() {
+
+    initialize(Launcher.class, Log.class, Refugees.class);
+    Queue<Object> spareStacks = new MpmcAtomicArrayQueue<>(2);
+    spareStacks.offer(spareStacks.size());
+    spareStacks.poll();
+  }
+}

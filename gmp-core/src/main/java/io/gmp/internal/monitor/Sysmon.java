@@ -1,0 +1,263 @@
+package io.gmp.internal.monitor;
+
+import io.gmp.internal.jdk.Log;
+import io.gmp.internal.jdk.SelfTest;
+import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.Handoff;
+import io.gmp.internal.sched.Idle;
+import io.gmp.internal.sched.Netpoll;
+import io.gmp.internal.sched.Probes;
+import io.gmp.internal.sched.Simulator;
+import io.gmp.internal.sched.Stack;
+import io.gmp.internal.sched.StackPool;
+import io.gmp.internal.sched.SysmonSignal;
+import io.gmp.internal.sched.ThreadStarter;
+import io.gmp.internal.sched.Timers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The monitor thread. It holds no P, and watches the running ones through {@link Retaker}. It never
+ * looks for lost work: with every P idle it sleeps, until somebody takes one.
+ */
+public final class Sysmon implements Runnable {
+  private static final long TICK_AFTER_RETAKE_NANOS = 20_000;
+  private static final long MIN_TICK_NANOS = 1_000_000;
+  private static final long MAX_TICK_NANOS = 10_000_000;
+  private static final int PASSES_BEFORE_BACK_OFF = 20;
+
+  /** Later than this, a pass follows a pause of the whole JVM or machine, and proves nothing. */
+  private static final long OVERSLEPT_NANOS = 5_000_000;
+
+  private final SysmonSignal signal;
+  private final Idle idle;
+  private final Timers timers;
+  private final Netpoll netpoll;
+  private final ThreadStarter threads;
+  private final Handoff handoff;
+  private final StackPool stackPool;
+  private final Probes probes;
+  private final long keepAliveNanos;
+  private final Preload preload;
+  private final Retaker retaker;
+  private final Resize resize;
+  private final Shutdown shutdown;
+  private final Thread thread;
+
+  /** Not a {@link Gate}: whoever starts the default engine may have its {@link Waiter} queued. */
+  private final Semaphore tested = new Semaphore(0);
+
+  private @Nullable Error selfTestFailure;
+
+  private long tick = MIN_TICK_NANOS;
+  private int quietPasses;
+  private boolean distrusted;
+  private boolean warned;
+  private long nextScavenge;
+  private int spareStacksSeen;
+
+  private Sysmon(Engine engine, boolean permanent) {
+    signal = engine.sysmon();
+    idle = engine.idle();
+    timers = engine.timers();
+    netpoll = engine.netpoll();
+    threads = engine.threads();
+    handoff = engine.handoff();
+    stackPool = engine.stackPool();
+    probes = engine.probes();
+    keepAliveNanos = engine.config().keepAliveNanos();
+    preload = new Preload(permanent);
+    retaker = new Retaker(engine);
+    resize = new Resize(engine);
+    thread = threads.newThread(this, "-sysmon");
+    shutdown = new Shutdown(engine, resize, thread);
+  }
+
+  /**
+   * Starts an engine: its sysmon, and the thread that starts Ms as they are needed.
+   *
+   * @param permanent whether the engine will never be closed
+   * @throws LinkageError if this JDK does not behave as the engine assumes
+   */
+  public static Sysmon start(Engine engine, boolean permanent) {
+    if (Simulator.current() != null) {
+      throw new IllegalStateException("a real scheduler cannot be started inside a simulation");
+    }
+    Sysmon sysmon = new Sysmon(engine, permanent);
+    sysmon.startThreads();
+    return sysmon;
+  }
+
+  private void startThreads() {
+    signal.attach(thread);
+    thread.start();
+    tested.acquireUninterruptibly();
+    if (selfTestFailure != null) {
+      throw selfTestFailure;
+    }
+    threads.start();
+  }
+
+  /** Returns the way to change the number of Ps. */
+  public Resize resize() {
+    return resize;
+  }
+
+  /** Returns the way to wait for the engine's end. */
+  public Shutdown shutdown() {
+    return shutdown;
+  }
+
+  @Override
+  public void run() {
+    try {
+      SelfTest.check();
+      Preload.initializeClasses();
+    } catch (Error e) {
+      selfTestFailure = e;
+      return;
+    } finally {
+      tested.release();
+    }
+    Thread preloading = startPreload();
+    nextScavenge = Clock.after(keepAliveNanos);
+    long due = Clock.now();
+    while (true) {
+      try {
+        if (shutdown.checkDrained()) {
+          break;
+        }
+        due = pass(due);
+        Refugees.passOn();
+      } catch (RuntimeException | Error e) {
+        warnOnce(e); // Without sysmon nothing would recover.
+        LockSupport.parkNanos(MAX_TICK_NANOS);
+      }
+    }
+    if (preloading != null) {
+      ThreadStarter.joinUninterruptibly(preloading);
+    }
+    shutdown.terminate();
+  }
+
+  private @Nullable Thread startPreload() {
+    try {
+      Thread preloading = threads.newThread(preload, "-start-up");
+      preloading.start();
+      return preloading;
+    } catch (OutOfMemoryError noThread) {
+      return null; // Each class is then loaded by its first user.
+    }
+  }
+
+  /** A broken class fails at every pass, and a full heap is the program's to report. */
+  private void warnOnce(Throwable failure) {
+    try {
+      if (!warned && !(failure instanceof OutOfMemoryError)) {
+        Log.warn("sysmon failed, and carries on", failure);
+        warned = true;
+      }
+    } catch (Error e) {
+      // The next failure warns instead.
+    }
+  }
+
+  /** Inspects the engine if that is due, then waits. Returns when it is due next. */
+  private long pass(long due) {
+    long now = Clock.now();
+    long next = due;
+    if (now >= due) {
+      // Distrust a late pass, but never two in a row: on an overloaded machine all are late.
+      distrusted = !distrusted && now - due > OVERSLEPT_NANOS;
+      inspect(now);
+      next = Clock.now() + tick;
+      if (tick == MAX_TICK_NANOS && sleep()) {
+        tick = MIN_TICK_NANOS;
+        quietPasses = 0;
+        return Clock.now();
+      }
+    }
+    Thread.interrupted();
+    LockSupport.parkNanos(this, next - Clock.now());
+    return next;
+  }
+
+  private void inspect(long now) {
+    timers.sysmonPassed(now);
+    netpoll.pollIfNeglected(now);
+    adjustTick(retaker.inspect(now, !distrusted));
+    relieveStarvation();
+    resize.followCpus(now);
+    WovenSwitch.turnOffIfDue(now);
+    if (now >= nextScavenge) {
+      nextScavenge = Clock.after(keepAliveNanos);
+      scavenge();
+    }
+  }
+
+  /** While no M can be had, nobody else watches the timers or asks the OS for a thread again. */
+  private void relieveStarvation() {
+    if (!threads.isStarved()) {
+      return;
+    }
+    threads.setStarved(false);
+    try {
+      probes.starved();
+      threads.warnOfLimit();
+      timers.fireAll();
+      handoff.resumeLocked();
+      idle.recheck();
+    } catch (RuntimeException | Error e) {
+      threads.setStarved(true); // Otherwise sysmon would go to sleep, and nobody would ask again.
+      throw e;
+    }
+  }
+
+  private void adjustTick(Retaker.Finding finding) {
+    if (finding == Retaker.Finding.BLOCKED) {
+      tick = TICK_AFTER_RETAKE_NANOS; // Goroutines that block tend to come together.
+      quietPasses = 0;
+    } else if (finding == Retaker.Finding.STALLED && tick >= MIN_TICK_NANOS) {
+      tick = MIN_TICK_NANOS;
+      quietPasses = 0;
+    } else if (++quietPasses > PASSES_BEFORE_BACK_OFF) {
+      tick = Math.min(tick * 2, tick < MIN_TICK_NANOS ? MIN_TICK_NANOS : MAX_TICK_NANOS);
+    }
+  }
+
+  /** Retires the stacks that have been spare since the last time, and those of idle Ps. */
+  private void scavenge() {
+
+    stackPool.retire(Math.min(spareStacksSeen, stackPool.size()));
+    List<Stack> cached = new ArrayList<>();
+    stackPool.takeOrphans(cached);
+    idle.takeCachedStacks(cached);
+    for (Stack stack : cached) {
+      stackPool.add(stack);
+    }
+    spareStacksSeen = stackPool.size();
+  }
+
+  /** Sleeps if every P is idle, and returns whether it did. */
+  private boolean sleep() {
+    if (!allIdle()) {
+      return false;
+    }
+    timers.sysmonSleeps();
+    signal.setAsleep(true);
+    if (allIdle()) {
+      long now = Clock.now();
+      LockSupport.parkNanos(this, Math.min(nextScavenge, WovenSwitch.turnOffIfDue(now)) - now);
+    }
+    signal.setAsleep(false);
+    return true;
+  }
+
+  private boolean allIdle() {
+    return idle.areAllIdle() && !threads.isStarved();
+  }
+}

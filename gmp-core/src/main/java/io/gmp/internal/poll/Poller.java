@@ -1,0 +1,22 @@
+package io.gmp.internal.poll;
+
+/** A source of I/O readiness for one engine. It has no thread: the engine's own threads poll it. */
+public interface Poller {
+  /** The timeout of a poll that waits until something happens. */
+  long FOREVER = -1;
+
+  /** Returns whether a poll may have anything to do, as it does while anybody waits. Cheap. */
+  boolean hasWaiters();
+
+  /**
+   * Unparks those whose I/O is ready, waiting for one at most {@code timeoutMillis}, which may be
+   * 0. One platform thread at a time calls this. It must not throw or run user code.
+   */
+  void poll(long timeoutMillis);
+
+  /** Ends the poll in progress, or else the next. Must not unmount its caller. */
+  void wakeup();
+
+  /** Releases everything, and wakes whoever still waits. No poll follows. */
+  void close();
+}

@@ -1,0 +1,206 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The order in which an M looks for work, and its wait when there is none. */
+final class FindRunnable {
+  /** How often the global queue goes first, so that a busy ring cannot starve it. */
+  private static final int GLOBAL_CHECK_TICKS = 61;
+
+  private static final long NAP_NANOS = 50_000;
+
+  /** The wait between two searches, which keeps a spinner off the lines that a producer writes. */
+  private static final long PAUSE_NANOS = 1_000;
+
+  private final Procs procs;
+  private final GlobalQueue global;
+  private final Offers offers;
+  private final Timers timers;
+  private final Netpoll netpoll;
+  private final Idle idle;
+  private final Standby standby;
+  private final ThreadStarter threads;
+  private final GoroutineCount goroutines;
+  private final long keepAliveNanos;
+
+  FindRunnable(Engine engine) {
+    procs = engine.procs;
+    global = engine.global;
+    offers = engine.offers;
+    timers = engine.timers;
+    netpoll = engine.netpoll;
+    idle = engine.idle;
+    standby = engine.standby;
+    threads = engine.threads;
+    goroutines = engine.goroutines;
+    keepAliveNanos = engine.config.keepAliveNanos();
+  }
+
+  /** Blocks until there is a goroutine for {@code m}; null means that its thread should end. */
+  @Nullable G await(M m) {
+    do {
+      G g = standby.await(m);
+      if (g != null) {
+        return g;
+      }
+      g = m.guard.isLost() ? null : poll(m.p);
+      if (g == null && !m.guard.isLost()) {
+        g = search(m, m.p);
+      }
+      if (g != null) {
+        if (m.spinning) {
+          idle.stopSpinning(m);
+        }
+        return g;
+      }
+      idle.goIdle(m);
+    } while (awaitP(m));
+    return null;
+  }
+
+  /** Takes a goroutine that {@code p} has without stealing, if any. The caller owns {@code p}. */
+  @Nullable G poll(P p) {
+    if (p.sliceExpired) {
+      p.fairness.endSlice();
+    }
+    if (p.timers.earliest() != NEVER) {
+      timers.fireIfDue(p);
+    }
+    G g = p.schedTick % GLOBAL_CHECK_TICKS == 0 ? pollGlobalFirst(p) : null;
+    if (g == null) {
+      g = p.queue.pollNext();
+      if (g != null) {
+        p.nextTick++;
+        p.chainTick = p.schedTick;
+        return g;
+      }
+      g = pollQueues(p);
+    }
+    if (g != null) {
+      p.schedTick++;
+    }
+    return g;
+  }
+
+  private @Nullable G pollGlobalFirst(P p) {
+    p.turnsPending |= global.hasPreempted();
+    return pollGlobal(p, 1);
+  }
+
+  private @Nullable G pollQueues(P p) {
+    G g = p.turnsPending ? pollAheadOfRing(p) : null;
+    if (g == null) {
+      g = p.queue.poll();
+    }
+    return g != null ? g : pollGlobal(p, RunQueue.CAPACITY / 2);
+  }
+
+  private @Nullable G pollAheadOfRing(P p) {
+    Fairness fairness = p.fairness;
+    G g = fairness.pollPreemptedIfDue();
+    if (g == null && fairness.hasGlobalCredit()) {
+      g = pollGlobal(p, 1);
+      fairness.useGlobalCredit(g != null);
+    }
+    return g;
+  }
+
+  @Nullable G pollGlobal(P p, int max) {
+    G g = global.pollWoken();
+    if (g != null) {
+      return g;
+    }
+    g = global.poll(p.queue, procs.count(), max);
+    if (g != null && (!p.queue.isEmpty() || !global.isMainEmpty())) {
+      idle.wakeP();
+    }
+    return g;
+  }
+
+  /** Polls the network, steals and spins. Null means that the P should go idle. */
+  private @Nullable G search(M m, P p) {
+    long giveUpAt = Clock.now() + Idle.SPIN_NANOS;
+    // If preempted goroutines wait, steal at once: otherwise one would run ahead of fresh work.
+    p.steal.begin(!global.hasPreempted());
+    while (!p.retiring) {
+      p.schedTick++; // Time spent searching belongs to nobody's slice.
+      G g = pollNetwork(m, p) ? poll(p) : null;
+      if (g != null) {
+        if (!m.spinning) {
+          idle.recheck(); // The goroutine that just parked may have left this M an alarm to watch.
+        }
+        return g;
+      }
+      if (global.hasPreempted()) {
+        idle.spin(m); // However many Ms spin, steal before running a preempted goroutine.
+      } else if (!idle.trySpin(m)) {
+        return null;
+      }
+      g = p.steal.fromOthers();
+      if (g == null) {
+        g = poll(p);
+      }
+      if (g == null) {
+        g = p.fairness.pollPreempted();
+      }
+      if (g == null) {
+        g = offers.poll(p);
+      }
+      if (g != null || !pause(m, p, giveUpAt)) {
+        return g;
+      }
+    }
+    return poll(p);
+  }
+
+  /** Polls without waiting, and returns whether that put goroutines in {@code p}'s ring. */
+  private boolean pollNetwork(M m, P p) {
+    GList ready = netpoll.poll(m);
+    int count = ready.size();
+    for (G g = ready.poll(); g != null; g = ready.poll()) {
+      p.queue.add(g);
+    }
+    if (count > 1) {
+      idle.wakeP();
+    }
+    return count > 0;
+  }
+
+  /** Waits a moment, and returns whether to search again. */
+  private boolean pause(M m, P p, long giveUpAt) {
+    return p.steal.wantsNap() ? idle.nap(m, NAP_NANOS) : Clock.spinFor(PAUSE_NANOS) < giveUpAt;
+  }
+
+  /**
+   * Go's stopm: parks an M that {@link Idle} has listed, until it has a P or is the standby M.
+   * Returns false if its thread should end.
+   */
+  private boolean awaitP(M m) {
+    long retireAt = Clock.after(keepAliveNanos);
+    while (!goroutines.isTerminated()) {
+      if (m.acceptNextP()) {
+        m.spinning = true;
+        return true;
+      }
+      if (m.standbyAssigned) {
+        m.standbyAssigned = false;
+        return true;
+      }
+      Thread.interrupted();
+      m.loss = null;
+      if (idle.isWatcher(m)) {
+        idle.waitAsWatcher(m);
+      } else if (threads.count() <= procs.count()) {
+        LockSupport.park(idle);
+      } else if (Clock.now() < retireAt) {
+        LockSupport.parkNanos(idle, retireAt - Clock.now());
+      } else if (idle.tryRetire(m)) {
+        return false;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,62 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+
+import java.util.Arrays;
+
+/** An engine's Ps; Go's allp. One thread at a time changes their number, and any may read. */
+public final class Procs {
+  // Both are indexed by id, and are replaced, never changed.
+  private volatile P[] inUse = new P[0];
+  private volatile P[] all = new P[0];
+
+  Procs() {}
+
+  /** Returns the Ps in use. */
+  public P[] inUse() {
+    return inUse;
+  }
+
+  /** Returns every P ever made. A retired one keeps its counts, and is reused before a new one. */
+  public P[] all() {
+    return all;
+  }
+
+  /** Returns how many Ps are in use. */
+  public int count() {
+    return inUse.length;
+  }
+
+  P[] growTo(int count, Engine engine) {
+    P[] more = Arrays.copyOf(all, Math.max(count, all.length));
+    for (int id = all.length; id < count; id++) {
+      more[id] = new P(id, engine);
+    }
+    all = more;
+    inUse = Arrays.copyOf(more, count);
+    return more;
+  }
+
+  /** Keeps only {@code first} in use. The others must have been drained. */
+  public void shrinkTo(P[] first) {
+    inUse = first;
+  }
+
+  boolean hasQueuedWork() {
+    for (P p : inUse) {
+      if (!p.queue.isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns when the next timer of any P is due. */
+  public long earliestTimer() {
+    long earliest = NEVER;
+    for (P p : inUse) {
+      earliest = Math.min(earliest, p.timers.earliest());
+    }
+    return earliest;
+  }
+}

@@ -1,0 +1,85 @@
+package io.gmp.internal.sched;
+
+import org.jspecify.annotations.Nullable;
+
+/** Queues a goroutine that has become runnable again; Go's ready. It never waits. */
+final class Ready {
+  private final Engine engine;
+  private final GlobalQueue global;
+  private final Idle idle;
+  private final Standby standby;
+  private final Probes probes;
+  private final @Nullable Simulator simulator;
+
+  Ready(Engine engine) {
+    this.engine = engine;
+    global = engine.global;
+    idle = engine.idle;
+    standby = engine.standby;
+    probes = engine.probes;
+    simulator = engine.simulator;
+  }
+
+  /** Called by the waker. If that holds one of this engine's Ps, {@code g} goes to its runnext. */
+  void woken(G g) {
+    if (Probes.armed()) {
+      probes.readied(g);
+    }
+    M m = M.current();
+    if (m == null || m.engine != engine) {
+      wokenFromOutside(g);
+    } else if (m.polled != null) {
+      m.polled.add(g);
+    } else {
+      wokenOn(m, g);
+    }
+  }
+
+  void wokenOn(M m, G g) {
+    Guard guard = m.guard;
+    int token = guard.enter();
+    if (token == Guard.LOST) {
+      wokenFromOutside(g);
+      return;
+    }
+    try {
+      P p = m.p;
+      idle.wakeAfterRunnext(p, p.queue.addNext(g));
+    } finally {
+      guard.exit(token);
+    }
+  }
+
+  private void wokenFromOutside(G g) {
+    if (simulator != null) {
+      simulator.wokenFromOutside(g);
+    } else if (!standby.offer(g)) {
+      global(g);
+    }
+  }
+
+  /** Any thread. Puts {@code g} at the back of the global queue. */
+  void global(G g) {
+    global.inbox().add(g);
+    idle.wakeP();
+  }
+
+  /** Called by {@code m} for a goroutine that has unmounted and is still runnable. */
+  void requeue(M m, G g, Stack.Requeue where) {
+    if (Simulator.anyYet() && simulator != null) {
+      simulator.requeue(g, where);
+      return;
+    }
+    P p = m.p;
+    if (where == Stack.Requeue.PREEMPTED) {
+      global.addPreempted(g);
+    } else if (where == Stack.Requeue.GLOBAL || m.guard.isLost()) {
+      global.inboxOf(p).add(g);
+    } else if (where == Stack.Requeue.LOCAL) {
+      p.queue.add(g);
+    } else {
+      p.queue.addNext(g);
+    }
+    idle.wakeP();
+  }
+}

@@ -1,0 +1,49 @@
+package io.gmp.internal.sched;
+
+import io.gmp.internal.jdk.Headroom;
+
+/** Where a goroutine yields after its slice, or notices that its P has been taken. */
+public final class SafePoint {
+  private SafePoint() {}
+
+  /** A safe point. Harmless on any thread, but not under a {@link SpinLock} or in runtime code. */
+  public static void poll() {
+    M m = M.current();
+    if (m != null && m.preempt && (m.engine.isSimulated() || Headroom.isLeft())) {
+      yieldIfPreempted(m);
+    }
+  }
+
+  static void yieldIfPreempted(M m) {
+    Stack stack = m.stack;
+    if (stack == null || stack.g == null) {
+      return;
+    }
+    assert !m.guard.isInside() : "a safe point in runtime code";
+    Simulator simulator = m.engine.simulator;
+    if (simulator != null) {
+      simulator.safePoint(stack);
+      return;
+    }
+    m.preempt = false; // Even if pinned: sysmon asks again, and a loop must not retry each time.
+    if (stack.inSyscall) {
+      return;
+    }
+    boolean overran = m.loss == M.Loss.OVERRUN;
+    if (!m.reenter()) {
+      stack.yieldTo(overran ? Stack.Requeue.PREEMPTED : Stack.Requeue.GLOBAL);
+      if (m.equals(M.current()) && m.guard.isLost() && m.loss == null) {
+        m.engine.sysmon.retryPreempt(m);
+      }
+      return;
+    }
+    boolean expired = m.p.sliceExpired || (overran && m.handoff.workWaitsFor(m.p));
+    if (expired) {
+      m.p.preemptions++;
+    }
+    m.guard.leave();
+    if (expired) {
+      stack.yieldTo(Stack.Requeue.PREEMPTED);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package io.gmp.internal.wait;
+
+import io.gmp.internal.sched.Clock;
+import java.time.Duration;
+import java.time.Instant;
+
+/** The kernel's {@link Clock}, for gmp-netpoll, which cannot see the kernel. */
+public final class Deadlines {
+  private Deadlines() {}
+
+  /** See {@link Clock#now}. */
+  public static long now() {
+    return Clock.now();
+  }
+
+  /** See {@link Clock#after(Duration)}. */
+  public static long after(Duration delay) {
+    return Clock.after(delay);
+  }
+
+  /** See {@link Clock#after(long)}. */
+  public static long after(long delayNanos) {
+    return Clock.after(delayNanos);
+  }
+
+  /** See {@link Clock#wallTime}. */
+  public static Instant wallTime() {
+    return Clock.wallTime();
+  }
+}
