@@ -9,11 +9,11 @@ import java.lang.classfile.constantpool.PoolEntry;
 import java.nio.ByteBuffer;
 
 /**
- * Gives woven methods back the {@code max_stack} and {@code max_locals} that they came with.
+ * Restores the original {@code max_stack} and {@code max_locals} of woven methods.
  *
- * <p>The ClassFile API counts them anew from the reachable instructions, and has no way to be told.
- * That is too few for a method whose stack map frames, debug tables or dead code name a slot that
- * nothing else touches, and the JVM would reject the class.
+ * <p>The ClassFile API recomputes them from the reachable instructions, and offers no way to set
+ * them. Its result is too small for a method whose stack map frames, debug tables or dead code name
+ * a slot that nothing else touches, and the JVM would reject the class.
  */
 final class FrameSizes {
   private static final int MAGIC_AND_VERSION = 8;

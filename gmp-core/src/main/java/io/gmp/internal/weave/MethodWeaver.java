@@ -26,11 +26,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one method again with its safe points.
+ * Rewrites one method with its safe points.
  *
  * <p>A safe point goes after the labels of the instruction it precedes, and so shares that
  * instruction's stack map frame, exception handlers and line. The compiler's frames therefore stay
- * true and are only moved. Computing them anew would need the class hierarchy, which an agent may
+ * valid and are only moved. Computing them anew would need the class hierarchy, which an agent may
  * not load and a build may not have.
  */
 final class MethodWeaver implements CodeTransform {
@@ -45,7 +45,7 @@ final class MethodWeaver implements CodeTransform {
   private final BitSet points;
   private final SafePointCall call;
 
-  /** A frame names a half-built object by its {@code new}: these, by their old offsets. */
+  /** A label for each {@code new}, by its old offset. Frames use it for an uninitialised object. */
   private final Map<Integer, Label> allocations = new HashMap<>();
 
   private int switches;
@@ -113,7 +113,7 @@ final class MethodWeaver implements CodeTransform {
     out.with(element);
   }
 
-  /** Carries over the attributes that hold offsets, which a transform does not see. */
+  /** Copies the attributes that hold offsets, which the API does not pass to {@link #accept}. */
   @Override
   public void atEnd(CodeBuilder out) {
     for (Attribute<?> attribute : code.attributes()) {
@@ -139,8 +139,8 @@ final class MethodWeaver implements CodeTransform {
   private List<VerificationTypeInfo> moved(List<VerificationTypeInfo> types) {
     var moved = new ArrayList<>(types);
     for (int i = 0; i < moved.size(); i++) {
-      if (moved.get(i) instanceof UninitializedVerificationTypeInfo halfBuilt) {
-        Label old = halfBuilt.newTarget();
+      if (moved.get(i) instanceof UninitializedVerificationTypeInfo uninitialized) {
+        Label old = uninitialized.newTarget();
         Label allocation = allocations.getOrDefault(code.labelToBci(old), old);
         moved.set(i, UninitializedVerificationTypeInfo.of(allocation));
       }

@@ -12,7 +12,10 @@ import java.util.regex.Pattern;
  * matches is chosen only if the list includes nothing.
  */
 final class PackageFilter {
-  private static final Pattern SEPARATORS = Pattern.compile("[,;:\\s\\h]+");
+  /** What may separate entries, as the inside of a character class. */
+  static final String SEPARATOR_CHARS = ",;:\\s\\h";
+
+  private static final Pattern SEPARATORS = Pattern.compile("[" + SEPARATOR_CHARS + "]+");
   private static final Pattern SPACED_SIGN = Pattern.compile("(?<=[-!+])[\\s\\h]+");
   private static final Pattern WILDCARD_TAIL = Pattern.compile("\\.\\*{0,2}$");
 

@@ -25,13 +25,13 @@ import java.util.List;
  * Decides where one method needs safe points, so that no cycle in a program avoids them.
  *
  * <p>A cycle inside a method has an edge that leads backwards: a jump, a switch case or a throw.
- * The safe point goes where that edge lands, which serves every edge into a loop with one point. A
- * cycle through several methods passes the entry of one that makes calls, so those get one too.
+ * The safe point goes at that edge's target, so a loop with many back edges needs only one. A
+ * recursive cycle enters a method that makes calls, so each such method gets one at its entry.
  */
 final class Placement {
   private final CodeAttribute code;
 
-  /** The instructions by offset; null inside one. */
+  /** The instructions by offset; null at an offset where none starts. */
   private final Instruction[] instructions;
 
   private final BitSet points = new BitSet();
@@ -95,8 +95,9 @@ final class Placement {
    * Marks handlers that can be reached by a throw from further down.
    *
    * <p>Compilers make the handlers of {@code finally} and {@code synchronized} cover their own
-   * first instructions. That is no loop, but a call among them would make it one: out of stack, it
-   * would throw to itself for ever. So the search starts after those instructions.
+   * first instructions. A safe point among those could overflow the stack, and the handler would
+   * then catch its own StackOverflowError for ever. So the safe point goes after them, and only if
+   * the handler still covers that place.
    */
   private void markHandlers() {
     for (ExceptionCatch handler : code.exceptionHandlers()) {
@@ -126,7 +127,7 @@ final class Placement {
     };
   }
 
-  /** These are empty, so a constructor that calls nothing else is a leaf. */
+  /** The constructors of Object and Record are empty, so calling one does not count as a call. */
   private static boolean isRootConstructor(InvokeInstruction call) {
     return call.name().equalsString(INIT_NAME)
         && (call.owner().name().equalsString("java/lang/Object")

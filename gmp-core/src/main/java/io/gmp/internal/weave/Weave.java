@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
@@ -22,15 +21,16 @@ public final class Weave {
       """
       Usage: java -jar gmp-core.jar [--packages LIST] PATH...
       Adds safe points to compiled classes, in place.
-        PATH  a directory of classes, a jar, or DIRECTORY/* for the jars in it
+        PATH  a directory of classes, a jar, a Spring Boot executable jar, a war,
+              or DIRECTORY/* for the jars in it
         LIST  what to weave, such as com.acme,-com.acme.generated; by default everything
       """;
 
   private Weave() {}
 
   /**
-   * Runs the command. Its status is 0 if it finished, with or without warnings, 1 if a file could
-   * not be read or written, and 2 if the arguments were wrong, in which case nothing was changed.
+   * Runs the command. Its status is 0 if it finished, with or without warnings, 1 if a file was
+   * refused or could not be read or written, and 2 if the arguments were wrong.
    *
    * @param args as the usage text says
    */
@@ -54,18 +54,27 @@ public final class Weave {
       err.print(USAGE);
       return MISUSE;
     }
-    var files =
-        new FileWeaver(new Weaver(request.filter, warning -> err.println("gmp: " + warning)));
-    for (Path path : request.paths) {
-      try {
-        int changed = Files.isDirectory(path) ? files.weaveDirectory(path) : files.weaveJar(path);
-        out.println("gmp: changed " + changed + " class files in " + path);
-      } catch (IOException | UncheckedIOException e) {
-        err.println("gmp: cannot weave " + path + ": " + e);
-        return FAILURE;
+    var weaver = new Weaver(request.filter, warning -> err.println("gmp: " + warning));
+    try (var replacements = new Replacements()) {
+      var archives = new ArchiveWeaver(weaver, replacements);
+      var report = new ArrayList<String>();
+      for (Path path : request.paths) {
+        try {
+          report.add("gmp: changed " + archives.weave(path) + " class files in " + path);
+        } catch (IOException | UncheckedIOException e) {
+          err.println(
+              "gmp: cannot weave " + path + ": " + (e instanceof Refusal ? e.getMessage() : e));
+          err.println("gmp: nothing was changed");
+          return FAILURE;
+        }
       }
+      replacements.commit();
+      report.forEach(out::println);
+      return 0;
+    } catch (IOException e) {
+      err.println("gmp: cannot write: " + e);
+      return FAILURE;
     }
-    return 0;
   }
 
   private record Request(PackageFilter filter, List<Path> paths) {
@@ -91,7 +100,7 @@ public final class Weave {
           places.stream().flatMap(place -> expand(place).stream()).toList());
     }
 
-    /** Reads a final star as a class path does, since build tools start no shell to do it. */
+    /** Expands a final star to the jars in that directory: build tools use no shell that would. */
     private static List<Path> expand(String place) {
       if (!place.endsWith("*")) {
         Path path = Path.of(place);
@@ -101,10 +110,7 @@ public final class Weave {
         return List.of(path);
       }
       try (Stream<Path> files = Files.list(Path.of(place.substring(0, place.length() - 1)))) {
-        return files
-            .filter(file -> file.toString().toLowerCase(Locale.ROOT).endsWith(".jar"))
-            .sorted()
-            .toList();
+        return files.filter(file -> Archive.isJar(file.toString())).sorted().toList();
       } catch (IOException e) {
         throw new IllegalArgumentException("cannot list " + place + ": " + e, e);
       }

@@ -25,13 +25,17 @@ import org.jspecify.annotations.Nullable;
 final class Weaver {
   static final ClassFile CLASS_FILES =
       ClassFile.of(
-          // MethodWeaver supplies the frames. A widened jump would need one more.
+          // MethodWeaver moves the existing frames. Widening a jump would need a new frame.
           ClassFile.StackMapsOption.DROP_STACK_MAPS,
           ClassFile.ShortJumpsOption.FAIL_ON_SHORT_JUMPS);
 
-  /** The scheduler runs this code while it holds a P or a lock, where a yield would be fatal. */
+  /**
+   * The scheduler runs this code while it holds a P or a lock, where it must not yield. That
+   * includes Spring Boot's class loader, which loads gmp's classes from an executable jar.
+   */
   private static final List<String> NEVER_WOVEN =
-      List.of("java.", "jdk.", "sun.", "io.gmp.", "org.jctools.");
+      List.of(
+          "java.", "jdk.", "sun.", "io.gmp.", "org.jctools.", "org.springframework.boot.loader.");
 
   private final PackageFilter filter;
   private final Consumer<String> warnings;
@@ -114,8 +118,13 @@ final class Weaver {
     leftAlone(what, cause.toString().lines().findFirst().orElseThrow());
   }
 
-  /** Warns that something stays unwoven. Names come from class files, and may hold anything. */
+  /** Warns that something stays unwoven. */
   void leftAlone(String what, String reason) {
-    warnings.accept((what + " is not woven: " + reason).replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?"));
+    warn(what + " is not woven: " + reason);
+  }
+
+  /** Keeps the warning to one line: names from class files and jars may hold any character. */
+  void warn(String warning) {
+    warnings.accept(warning.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?"));
   }
 }

@@ -58,6 +58,9 @@ class AgentTest {
       }
       """;
 
+  /** Only the packaged jar has JCTools inside it. These tests run on the compiled classes. */
+  private static final String JCTOOLS = "org.jctools.core";
+
   @TempDir static Path scratch;
   private static Path gmp;
   private static Path library;
@@ -66,9 +69,7 @@ class AgentTest {
 
   @BeforeAll
   static void build() throws Exception {
-    gmp = scratch.resolve("gmp-core.jar");
-    Path manifest = Path.of("src/main/resources/META-INF/MANIFEST.MF");
-    Tools.run("jar", "-c0fm", gmp, manifest, "-C", Tools.home(Agent.class), ".");
+    gmp = Tools.gmpCoreJar(scratch);
     library = compileLibrary("lib");
     String classPath = join(gmp, library);
     app = Tools.javac(scratch.resolve("app"), List.of("-cp", classPath), MAIN, ISOLATED);
@@ -85,7 +86,7 @@ class AgentTest {
     assertPreempts(
         "-javaagent:" + gmp + "= lib.*, -lib.other",
         "--module-path=" + modulePath(library),
-        "--add-modules=lib,io.gmp",
+        "--add-modules=lib,io.gmp," + JCTOOLS,
         "--class-path=" + app,
         "app.Main");
   }
@@ -97,8 +98,15 @@ class AgentTest {
     Tools.java(scratch, "-jar", gmp, woven).assertIs(0, "changed 2");
 
     // Only what lib requires is there, which leaves out java.instrument.
+    String roots = "lib," + JCTOOLS;
     assertPreempts(
-        "-p", modulePath, "--limit-modules=lib", "--add-modules=lib", "-cp", app, "app.Main");
+        "-p",
+        modulePath,
+        "--limit-modules=" + roots,
+        "--add-modules=" + roots,
+        "-cp",
+        app,
+        "app.Main");
   }
 
   @Test

@@ -85,6 +85,20 @@ final class Tools {
     }
   }
 
+  /** Packs gmp's compiled classes and manifest into a jar in {@code directory}. */
+  static Path gmpCoreJar(Path directory) throws URISyntaxException {
+    Path jar = directory.resolve("gmp-core.jar");
+    run(
+        "jar",
+        "-c0fm",
+        jar,
+        "src/main/resources/META-INF/MANIFEST.MF",
+        "-C",
+        home(Agent.class),
+        ".");
+    return jar;
+  }
+
   /** The jar or directory that a class came from. */
   static Path home(Class<?> type) throws URISyntaxException {
     return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());

@@ -15,7 +15,6 @@ import java.lang.module.ModuleDescriptor;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
@@ -158,16 +157,9 @@ class WeaveTest {
   @Test
   void aSignedJarIsLeftWithAWarning() throws IOException {
     write("META-INF/ACME.SF", new byte[0]);
+    write("META-INF/ACME.RSA", new byte[0]);
 
     assertLeftAlone(jar("--no-manifest"), "it is signed");
-  }
-
-  @Test
-  void aJarThatIsAlsoAScriptIsLeftWithAWarning() throws IOException {
-    Path script = Files.writeString(scratch.resolve("run"), "#!/bin/sh\nexec java -jar $0\n");
-    Files.write(script, Files.readAllBytes(jar("--no-manifest")), StandardOpenOption.APPEND);
-
-    assertLeftAlone(script, "the script");
   }
 
   private static void assertLeftAlone(Path jar, String reason) throws IOException {
