@@ -23,7 +23,6 @@
     <dependency>
       <groupId>org.jctools</groupId>
       <artifactId>jctools-core</artifactId>
-      <version>4.0.7</version>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -40,6 +39,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>..</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -47,6 +58,8 @@
           <execution>
             <id>default-jar</id>
             <configuration>
+              <!-- Otherwise a second build would embed JCTools in the jar that already has it. -->
+              <forceCreation>true</forceCreation>
               <archive>
                 <manifestFile>src/main/resources/META-INF/MANIFEST.MF</manifestFile>
               </archive>
@@ -60,6 +73,79 @@
             <configuration>
               <!-- Other modules resolve this jar even under maven.test.skip. -->
               <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- An agent's jar is alone on the class path, so it embeds the part of JCTools that it uses. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <id>embed-jctools</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <minimizeJar>true</minimizeJar>
+              <!-- Relocating all of org.jctools would also rewrite that name in the weaver's list of exclusions. -->
+              <relocations>
+                <relocation>
+                  <pattern>org.jctools.queues</pattern>
+                  <shadedPattern>io.gmp.internal.jctools.queues</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.jctools.util</pattern>
+                  <shadedPattern>io.gmp.internal.jctools.util</shadedPattern>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>org.jctools:*</artifact>
+                  <includes>
+                    <include>org/jctools/queues/**/*.class</include>
+                    <include>org/jctools/util/*.class</include>
+                    <!-- Vulnerability scanners find the version here. -->
+                    <include>META-INF/maven/**/pom.properties</include>
+                  </includes>
+                  <excludes>
+                    <exclude>**/package-info.class</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>io.gmp:*</artifact>
+                  <excludes>
+                    <exclude>module-info.class</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- Shading cannot keep a module descriptor. The jar tool puts it back, with the new list of packages. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>restore-module-descriptor</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>jar</executable>
+              <arguments>
+                <argument>--update</argument>
+                <argument>--file=${project.build.directory}/${project.build.finalName}.jar</argument>
+                <argument>--date=${project.build.outputTimestamp}</argument>
+                <argument>--main-class=io.gmp.internal.weave.Weave</argument>
+                <argument>-C</argument>
+                <argument>${project.build.outputDirectory}</argument>
+                <argument>module-info.class</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>

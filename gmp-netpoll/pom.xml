@@ -16,6 +16,11 @@
 
   <dependencies>
     <dependency>
+      <!-- The copy inside gmp-core's jar holds only what gmp-core uses. -->
+      <groupId>org.jctools</groupId>
+      <artifactId>jctools-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.gmp</groupId>
       <artifactId>gmp-core</artifactId>
     </dependency>

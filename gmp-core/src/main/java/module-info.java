@@ -9,8 +9,8 @@ module io.gmp {
   requires static java.management;
   requires static jdk.httpserver;
   requires static jdk.jfr;
+  requires static org.jctools.core; // The jar embeds a relocated copy.
   requires jdk.unsupported;
-  requires org.jctools.core;
 
   exports io.gmp;
   exports io.gmp.chan;
