@@ -25,6 +25,7 @@
     <module>gmp-netpoll</module>
     <module>docs/examples</module>
     <module>docs/examples/integration</module>
+    <module>docs/examples/spring-boot</module>
     <module>docs/examples/weaving</module>
     <module>gmp-jmh</module>
     <module>gmp-jcstress</module>
