@@ -3,10 +3,14 @@ package io.gmp;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.inspect.format.DeadlockWatch;
+import io.gmp.internal.jdk.Headroom;
+import io.gmp.internal.parallel.Forks;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.Extras;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Handoff;
+import io.gmp.internal.sched.Labels;
 import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.ThreadLock;
 import io.gmp.internal.wait.Park;
@@ -153,6 +157,37 @@ public final class Go {
       if (entered) {
         Handoff.exitSyscall();
       }
+    }
+  }
+
+  /**
+   * Makes a call with a label, like {@code pprof.Do}. Dumps, traces and profiles show it, and the
+   * goroutines started during the call inherit it for life. On a plain thread only they have it.
+   *
+   * {@snippet :
+   * Response response = Go.withLabel("tenant", tenant, () -> handle(request));
+   * }
+   *
+   * @param <T> the result
+   * @param <X> what the call throws
+   * @param key from 1 to 256 characters; an outer label of that key is hidden during the call
+   * @param value any text of at most 16,384 characters
+   * @param call the call
+   * @return its result
+   * @throws X if the call does
+   * @throws InterruptedException if the call does
+   * @throws IllegalArgumentException if a length is out of range, or there would be over 128 keys
+   */
+  public static <T extends @Nullable Object, X extends Exception> T withLabel(
+      String key, String value, Call<T, X> call) throws X, InterruptedException {
+    requireNonNull(call, "call");
+    Headroom.ensure();
+    Labels outer = Extras.callersLabels();
+    Extras.setCallersLabels(outer.with(key, value));
+    try {
+      return Forks.callApart(call);
+    } finally {
+      Extras.setCallersLabels(outer);
     }
   }
 

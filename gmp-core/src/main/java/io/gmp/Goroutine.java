@@ -30,6 +30,17 @@ public sealed interface Goroutine permits GoroutineHandle {
   State state();
 
   /**
+   * Returns for how long the goroutine has been on a thread, up to now. Time in {@link Go#blocking}
+   * does not count, nor does that in another blocking call once the scheduler has noticed it. This
+   * is elapsed time, so it includes a pause of the JVM or of the OS.
+   *
+   * @return the time since accounting was turned on; it stays as it is once the goroutine has ended
+   * @throws IllegalStateException unless {@linkplain Scheduler.Builder#accounting accounting} is
+   *     on. A goroutine from before that may throw too, unless it has run since.
+   */
+  Duration runningTime();
+
+  /**
    * Waits until the goroutine has finished, however it ends. All that it did happens before this
    * returns.
    *

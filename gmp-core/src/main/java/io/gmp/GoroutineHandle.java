@@ -3,6 +3,7 @@ package io.gmp;
 import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.jdk.Log;
+import io.gmp.internal.sched.Accounting;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Simulator;
@@ -74,6 +75,18 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
       case WAITING -> State.WAITING;
       case DEAD -> State.DEAD;
     };
+  }
+
+  @Override
+  public final Duration runningTime() {
+    long nanos = Accounting.runningTime(this);
+    if (nanos < 0) {
+      throw new IllegalStateException(
+          "no running time is kept for "
+              + this
+              + ": build its scheduler with accounting(true), or set -Dgmp.debug=accounting=1");
+    }
+    return Duration.ofNanos(nanos);
   }
 
   @Override

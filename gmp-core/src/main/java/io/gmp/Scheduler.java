@@ -325,6 +325,7 @@ public final class Scheduler implements AutoCloseable {
     private int maxOverrun = Config.DEFAULTS.maxOverrun();
     private long maxStack = Config.DEFAULTS.maxStack();
     private boolean freshThreads = Config.DEFAULTS.freshThreads();
+    private boolean accounting;
     private @Nullable PanicHandler panicHandler;
     private @Nullable UnaryOperator<Body> propagator;
 
@@ -421,6 +422,18 @@ public final class Scheduler implements AutoCloseable {
     }
 
     /**
+     * Keeps each goroutine's {@link Goroutine#runningTime}, at the cost of one reading of the clock
+     * for each switch. {@code -Dgmp.debug=accounting=1} does the same for the default scheduler.
+     *
+     * @param on false by default
+     * @return this
+     */
+    public Builder accounting(boolean on) {
+      accounting = on;
+      return this;
+    }
+
+    /**
      * Replaces the default treatment of a panic, which is to log it to the {@link System.Logger}
      * {@code io.gmp}.
      *
@@ -476,7 +489,11 @@ public final class Scheduler implements AutoCloseable {
               maxStack,
               freshThreads,
               Config.DEFAULTS.keepAliveNanos());
-      return new Scheduler(config, panicHandler, propagator, asDefault);
+      Scheduler scheduler = new Scheduler(config, panicHandler, propagator, asDefault);
+      if (accounting) {
+        scheduler.engine.accounting().turnOn();
+      }
+      return scheduler;
     }
 
     private static long checkRange(String setting, long value, long min, long max) {

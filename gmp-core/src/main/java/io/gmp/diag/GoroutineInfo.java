@@ -3,6 +3,7 @@ package io.gmp.diag;
 import io.gmp.Goroutine;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One goroutine as it was seen. This keeps nothing of the goroutine's alive, and its {@code
@@ -12,8 +13,14 @@ public sealed interface GoroutineInfo permits SnapshotInfo {
   /** {@return the same as {@link Goroutine#id}} */
   long id();
 
-  /** {@return the name given at the spawn, or the empty string} */
+  /** {@return the name given at the spawn or by {@link Thread#setName}, or the empty string} */
   String name();
+
+  /** {@return the {@link Thread#threadId} of the thread that it runs on, or 0 before its start} */
+  long threadId();
+
+  /** {@return its labels from {@link io.gmp.Go#withLabel}, by key; unmodifiable} */
+  Map<String, String> labels();
 
   /** {@return the state, which for a proven leak is {@code WAITING}} */
   Goroutine.State state();

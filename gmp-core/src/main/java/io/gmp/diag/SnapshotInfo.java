@@ -5,6 +5,7 @@ import io.gmp.internal.inspect.GoroutineSnapshot;
 import io.gmp.internal.inspect.format.Dump;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** The public face of a snapshot. */
 record SnapshotInfo(GoroutineSnapshot snapshot, long seenAt) implements GoroutineInfo {
@@ -16,6 +17,16 @@ record SnapshotInfo(GoroutineSnapshot snapshot, long seenAt) implements Goroutin
   @Override
   public String name() {
     return snapshot.name();
+  }
+
+  @Override
+  public long threadId() {
+    return snapshot.threadId();
+  }
+
+  @Override
+  public Map<String, String> labels() {
+    return snapshot.labels().asMap();
   }
 
   @Override

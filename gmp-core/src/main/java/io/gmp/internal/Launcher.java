@@ -1,6 +1,7 @@
 package io.gmp.internal;
 
 import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.Extras;
 import io.gmp.internal.sched.G;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Launcher {
   private final Engine engine;
   private final Supplier<G> goroutines;
-  private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+  private final @Nullable Object inherited = Extras.inherit();
 
   /** Creates a launcher. {@code goroutines} makes a new G each time, and runs no user code. */
   public Launcher(Engine engine, Supplier<G> goroutines) {
@@ -28,7 +29,7 @@ public final class Launcher {
   /** As {@link #launch}, on another scheduler than the one that it was prepared for. */
   public boolean launchOn(Engine target) {
     G g = goroutines.get();
-    g.setLoader(loader);
+    g.inherit(inherited);
     return target.spawner().trySpawn(g);
   }
 }

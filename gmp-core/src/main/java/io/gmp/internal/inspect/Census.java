@@ -6,6 +6,7 @@ import io.gmp.internal.jdk.ThreadInsight;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Labels;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Stack;
@@ -94,7 +95,7 @@ final class Census {
     GroupKey key =
         new GroupKey(G.Phase.RUNNABLE, "", Set.of(Mark.NOT_STARTED), creatorOf(g), List.of());
     return new GoroutineSnapshot(
-        g.id(), g.parentId(), g.name(), GoroutineSnapshot.MOVING, intern(key));
+        g.id(), g.parentId(), g.name(), 0, g.labels(), GoroutineSnapshot.MOVING, intern(key));
   }
 
   /** Returns the goroutine on {@code stack}, or null if there is none or it ends meanwhile. */
@@ -118,11 +119,15 @@ final class Census {
     } else {
       marks.add(Mark.FRAMES_NOT_READ);
     }
+    Thread thread = stack.thread();
+    String name = g.isStarted() ? thread.getName() : g.name();
+    Labels labels = g.labels();
     if (g.isDead()) {
-      return null; // The frames may be its successor's.
+      return null; // The frames and the name may be its successor's.
     }
     GroupKey key = new GroupKey(phase, refine(reason, frames), marks, creator, frames);
-    return new GoroutineSnapshot(g.id(), g.parentId(), g.name(), stoppedAt, intern(key));
+    return new GoroutineSnapshot(
+        g.id(), g.parentId(), name, thread.threadId(), labels, stoppedAt, intern(key));
   }
 
   private boolean mayRead(GroupKey kind) {

@@ -1,16 +1,26 @@
 package io.gmp.internal.inspect;
 
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Labels;
 import java.util.List;
 import java.util.Set;
 
 /**
  * One goroutine as a census saw it. It holds nothing of the goroutine's alive.
  *
+ * @param name its thread's, which is that of the spawn unless the goroutine has changed it
+ * @param threadId the id of the thread that it runs on, or 0 before it has started
  * @param stoppedAt the rough {@code Clock} time when it parked or lost its P, or {@link #MOVING}
  * @param key shared by the goroutines of one census that look the same
  */
-public record GoroutineSnapshot(long id, long parentId, String name, long stoppedAt, GroupKey key) {
+public record GoroutineSnapshot(
+    long id,
+    long parentId,
+    String name,
+    long threadId,
+    Labels labels,
+    long stoppedAt,
+    GroupKey key) {
   /** In place of a time, for a goroutine that is queued or has a P. */
   public static final long MOVING = Long.MAX_VALUE;
 
@@ -38,6 +48,11 @@ public record GoroutineSnapshot(long id, long parentId, String name, long stoppe
       Set<Mark> marks,
       String creator,
       List<StackTraceElement> frames) {}
+
+  /** Returns the same goroutine in another group. */
+  GoroutineSnapshot in(GroupKey group) {
+    return new GoroutineSnapshot(id, parentId, name, threadId, labels, stoppedAt, group);
+  }
 
   /** Returns roughly for how many nanoseconds before {@code now} it has been stopped. */
   public long stoppedFor(long now) {

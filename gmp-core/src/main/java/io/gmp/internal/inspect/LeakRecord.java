@@ -42,9 +42,7 @@ public record LeakRecord(List<GoroutineSnapshot> listed, Map<GroupKey, Long> unl
       boolean room = known == null || list.size() < MAX_LISTED;
       counts.merge(group, room ? 0L : 1L, Long::sum);
       if (room) {
-        list.add(
-            new GoroutineSnapshot(
-                leak.id(), leak.parentId(), leak.name(), leak.stoppedAt(), group));
+        list.add(leak.in(group));
       }
     }
     return new LeakRecord(

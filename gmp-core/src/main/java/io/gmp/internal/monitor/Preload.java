@@ -7,6 +7,7 @@ import io.gmp.internal.jdk.Log;
 import io.gmp.internal.jdk.OsThreads;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.Extras;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.SafePoint;
@@ -32,6 +33,7 @@ final class Preload implements Runnable {
   /** A class initialiser can block, and can fail for good on a nearly full stack. */
   static void initializeClasses() {
     initialize(
+        Extras.class,
         G.class,
         G.Phase.class,
         Headroom.class,

@@ -3,6 +3,7 @@ package io.gmp.internal.parallel;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.Body;
+import io.gmp.Call;
 import io.gmp.internal.Access;
 import io.gmp.internal.Failures;
 import io.gmp.internal.concurrent.Fields;
@@ -70,6 +71,24 @@ public final class Forks {
       forks.fork(first, second);
     } else {
       startOutermost(first, second);
+    }
+  }
+
+  /**
+   * Makes a call during which the caller's children inherit something else. The halves forked
+   * before it are not offered meanwhile, since they would inherit that too.
+   */
+  public static <T extends @Nullable Object, X extends Exception> T callApart(Call<T, X> call)
+      throws X, InterruptedException {
+    Stack stack = Stack.current();
+    if (stack == null || !(stack.local() instanceof Forks outer)) {
+      return call.call();
+    }
+    stack.setLocal(null);
+    try {
+      return call.call();
+    } finally {
+      stack.setLocal(outer);
     }
   }
 

@@ -54,8 +54,8 @@ final class BodyLoop implements Runnable {
     Thread thread = stack.thread;
     if (!stack.dedicated) {
       Thread.interrupted();
-      if (thread.getContextClassLoader() != g.loader) {
-        thread.setContextClassLoader(g.loader);
+      if (thread.getContextClassLoader() != g.inherited) {
+        thread.setContextClassLoader(g.loader());
       }
     }
     String name = g.name();
@@ -91,6 +91,9 @@ final class BodyLoop implements Runnable {
     if (own.lock != null) {
       own.lock.abandon();
     }
+    if (Accounting.armed()) {
+      m.meter.stop(g);
+    }
     boolean hasP = m.reenter();
     try {
       if (hasP) {
@@ -101,7 +104,7 @@ final class BodyLoop implements Runnable {
       boolean reusable = !g.markDead() && clean && !m.exitAfterGoroutine && own.countBody();
       own.g = null;
       g.stack = null;
-      g.loader = null;
+      g.forgetInherited();
       announceFinish(g);
       if (Probes.armed()) {
         m.probes.finished(m, g);
@@ -133,6 +136,9 @@ final class BodyLoop implements Runnable {
     if (next != null && next.stack == null) {
       own.g = next;
       next.stack = own;
+      if (Accounting.armed()) {
+        m.meter.start(next);
+      }
       if (Probes.armed()) {
         m.probes.runs(m, next);
       }

@@ -17,6 +17,7 @@ public final class Engine {
 
   final @Nullable Simulator simulator;
   final Probes probes = new Probes();
+  final Accounting accounting = new Accounting();
   final Procs procs = new Procs();
   final GlobalQueue global = new GlobalQueue(Runtime.getRuntime().availableProcessors());
   final StackPool stackPool = new StackPool();
@@ -71,7 +72,8 @@ public final class Engine {
 
   /** Initialises the kernel's hidden classes that a running goroutine would be the first to use. */
   public static void initializeClasses() {
-    Fields.initialize(MethodHandles.lookup(), BodyLoop.class, Guard.class, Timers.Alarm.class);
+    Fields.initialize(
+        MethodHandles.lookup(), Accounting.class, BodyLoop.class, Guard.class, Timers.Alarm.class);
   }
 
   /** Returns the engine whose thread is under the caller, if any. */
@@ -112,6 +114,10 @@ public final class Engine {
 
   public Probes probes() {
     return probes;
+  }
+
+  public Accounting accounting() {
+    return accounting;
   }
 
   public Procs procs() {

@@ -190,7 +190,7 @@ final class FindRunnable {
         return true;
       }
       Thread.interrupted();
-      m.loss = null;
+      m.setLoss(null);
       if (idle.isWatcher(m)) {
         idle.waitAsWatcher(m);
       } else if (threads.count() <= procs.count()) {

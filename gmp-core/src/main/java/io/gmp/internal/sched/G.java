@@ -48,7 +48,9 @@ public abstract class G {
   // Written by the spawner before the G is queued.
   long id;
   long parentId;
-  @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+
+  /** The context class loader or, for a goroutine that needs more, its {@link Extras}. */
+  @Nullable Object inherited = Extras.inherit();
 
   /** Written by whoever dequeued the G: set before it starts, cleared after it finishes. */
   @Nullable Stack stack;
@@ -56,7 +58,7 @@ public abstract class G {
   /** The next G in a {@link GList}. */
   @Nullable G link;
 
-  /** Creates a goroutine with the caller's context class loader. */
+  /** Creates a goroutine with the caller's context class loader and labels. */
   protected G() {}
 
   /** Returns the calling goroutine, if the caller is one. */
@@ -102,9 +104,47 @@ public abstract class G {
     return isDead() ? Phase.DEAD : phase;
   }
 
-  /** Replaces the context class loader of a goroutine that has not been spawned. */
-  public final void setLoader(@Nullable ClassLoader value) {
-    loader = value;
+  /**
+   * Before the spawn. Replaces what the goroutine inherits by a result of {@link Extras#inherit}.
+   */
+  public final void inherit(@Nullable Object saved) {
+    inherited = saved instanceof Extras extras ? extras.forChild(extras.loader) : saved;
+  }
+
+  /** Returns the context class loader that the goroutine starts with. */
+  final @Nullable ClassLoader loader() {
+    return inherited instanceof Extras extras ? extras.loader : (ClassLoader) inherited;
+  }
+
+  /** Any thread, racily. Returns the extras, if the goroutine has needed any. */
+  final @Nullable Extras extras() {
+    return inherited instanceof Extras extras ? extras : null;
+  }
+
+  /** For the spawner until the spawn, and then for whoever runs the goroutine. */
+  final Extras ensureExtras() {
+    Extras extras = extras();
+    if (extras == null) {
+      extras = new Extras(loader());
+      inherited = extras;
+    }
+    return extras;
+  }
+
+  /** Called at the end, so that a kept handle keeps neither the class loader nor the labels. */
+  final void forgetInherited() {
+    if (inherited instanceof Extras extras) {
+      extras.forgetInherited();
+    } else {
+      inherited = null;
+    }
+  }
+
+  /** Any thread, racily. Returns the labels; a dead goroutine has none. */
+  public final Labels labels() {
+    Extras extras = extras();
+    Labels labels = extras == null ? null : extras.labels;
+    return labels == null ? Labels.NONE : labels;
   }
 
   /** Any thread, racily. Returns the stack, from the start until the finish. */

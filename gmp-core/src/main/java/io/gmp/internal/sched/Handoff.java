@@ -39,6 +39,9 @@ public final class Handoff {
       return false;
     }
     stack.inSyscall = true;
+    if (Accounting.armed()) {
+      m.meter.stop(requireNonNull(stack.g));
+    }
     if (m.handoff.workWaitsFor(m.p)) {
       m.handoff.giveUpP(m);
     }
@@ -48,7 +51,12 @@ public final class Handoff {
   /** Go's exitsyscall. Returns with a P, unless the caller is pinned and none is free. */
   public static void exitSyscall() {
     M m = requireNonNull(M.current());
-    requireNonNull(m.stack).inSyscall = false;
+    Stack stack = requireNonNull(m.stack);
+    stack.inSyscall = false;
+    if (Accounting.armed()) {
+      m.meter.skip();
+      m.meter.start(requireNonNull(stack.g));
+    }
     if (m.preempt || m.guard.isLost()) {
       SafePoint.yieldIfPreempted(m);
     }
@@ -63,6 +71,9 @@ public final class Handoff {
 
   /** Hands off the P of the calling goroutine's M, if it has one. */
   void giveUpP(M m) {
+    if (Accounting.armed() && !simulated) {
+      m.meter.setBlocked(true);
+    }
     if (!simulated && m.guard.enter() != Guard.LOST) {
       P p = m.release();
       m.recordLossOf(p);
@@ -73,9 +84,9 @@ public final class Handoff {
 
   /** Sysmon only. Takes {@code p} from {@code m} and hands it off; false if m is in the runtime. */
   public boolean retake(P p, M m, M.Loss why) {
-    m.loss = why; // Before the M can notice.
+    m.setLoss(why); // Before the M can notice.
     if (!p.retakeFrom(m)) {
-      m.loss = null;
+      m.setLoss(null);
       return false;
     }
     handOff(p);

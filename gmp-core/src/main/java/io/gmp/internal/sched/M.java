@@ -35,6 +35,7 @@ public final class M extends Thread {
   final FindRunnable findRunnable;
   final Handoff handoff;
   final Probes probes;
+  final Meter meter;
   private final Ready ready;
   private final Idle idle;
   private final Standby standby;
@@ -85,6 +86,7 @@ public final class M extends Thread {
     findRunnable = engine.findRunnable;
     handoff = engine.handoff;
     probes = engine.probes;
+    meter = new Meter(engine.accounting);
     ready = engine.ready;
     idle = engine.idle;
     standby = engine.standby;
@@ -155,6 +157,9 @@ public final class M extends Thread {
       }
       ready.global(g);
     }
+    if (Accounting.armed()) {
+      meter.skip();
+    }
     return exitAfterGoroutine ? null : findRunnable.await(this);
   }
 
@@ -182,6 +187,9 @@ public final class M extends Thread {
       return null;
     }
     stack = target;
+    if (Accounting.armed() && !target.inSyscall) {
+      meter.start(g);
+    }
     if (Probes.armed()) {
       probes.runs(this, g);
     }
@@ -201,11 +209,14 @@ public final class M extends Thread {
   private void afterRun(Stack unmounted) {
     assert !guard.isInside() : "unmounted in runtime code";
     stack = null;
+    G g = unmounted.g;
+    if (Accounting.armed() && g != null) {
+      meter.stop(g);
+    }
     if (Probes.armed()) {
       probes.unmounted(this, unmounted);
     }
     reenterAfterRun();
-    G g = unmounted.g;
     if (g == null) {
       cache(unmounted);
     } else if (!unmounted.staysParked()) {
@@ -223,7 +234,7 @@ public final class M extends Thread {
 
   private void reenterAfterRun() {
     if (!reenter()) {
-      loss = null;
+      setLoss(null);
     }
   }
 
@@ -263,7 +274,7 @@ public final class M extends Thread {
     guard.acquire(next.id);
     next.m = this;
     standby.resign(this);
-    loss = null;
+    setLoss(null);
     if (Probes.armed()) {
       probes.gotP(this);
     }
@@ -329,8 +340,12 @@ public final class M extends Thread {
     return loss;
   }
 
+  /** Records why this M has no P. While that is a blocked call, its goroutine is not charged. */
   public void setLoss(@Nullable Loss why) {
     loss = why;
+    if (Accounting.armed()) {
+      meter.setBlocked(why == Loss.BLOCKED);
+    }
   }
 
   /** Asks the mounted goroutine to take the slow path at its next safe point. */

@@ -31,6 +31,9 @@ public abstract class Probe {
   /** {@code g} has ended on {@code m}. */
   protected void finished(M m, G g) {}
 
+  /** On {@code g} itself, outside the runtime: its labels have changed. */
+  protected void relabelled(G g) {}
+
   /** The owner of {@code thief} has taken goroutines from {@code victim}. */
   protected void stole(P thief, P victim) {}
 

@@ -125,6 +125,12 @@ public final class Probes {
     }
   }
 
+  void relabelled(G g) {
+    for (Probe probe : watching) {
+      probe.relabelled(g);
+    }
+  }
+
   void stole(P thief, P victim) {
     for (Probe probe : watching) {
       probe.stole(thief, victim);

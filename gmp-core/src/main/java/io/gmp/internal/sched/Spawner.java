@@ -12,6 +12,7 @@ public final class Spawner {
   private final GlobalQueue global;
   private final Idle idle;
   private final Probes probes;
+  private final Accounting accounting;
 
   Spawner(Engine engine) {
     this.engine = engine;
@@ -19,6 +20,7 @@ public final class Spawner {
     global = engine.global;
     idle = engine.idle;
     probes = engine.probes;
+    accounting = engine.accounting;
   }
 
   /**
@@ -46,6 +48,9 @@ public final class Spawner {
 
   /** Spawns {@code g} unless closed. Never blocks or yields, so runtime code may call it. */
   public boolean trySpawn(G g) {
+    if (Accounting.armed()) {
+      accounting.open(g);
+    }
     M m = M.current();
     return (m == null || m.engine != engine) ? spawnGlobal(g, false) : trySpawnOn(m, g);
   }

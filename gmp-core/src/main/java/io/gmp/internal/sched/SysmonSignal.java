@@ -40,7 +40,7 @@ public final class SysmonSignal {
 
   /** Called on an M that has no P and is pinned. Sysmon will ask it to yield until it can. */
   void retryPreempt(M m) {
-    m.loss = M.Loss.PINNED;
+    m.setLoss(M.Loss.PINNED);
     newlyWithoutP.add(m);
   }
 

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import io.gmp.internal.inspect.GoroutineSnapshot.GroupKey;
 import io.gmp.internal.inspect.format.Group;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Labels;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
@@ -16,7 +17,8 @@ import org.junit.jupiter.api.Test;
 class LeakRecordTest {
   private static List<GoroutineSnapshot> leaks(int count, IntUnaryOperator line) {
     return IntStream.range(0, count)
-        .mapToObj(i -> new GoroutineSnapshot(i, 0, "", 0, stackAt(line.applyAsInt(i))))
+        .mapToObj(
+            i -> new GoroutineSnapshot(i, 0, "", 0, Labels.NONE, 0, stackAt(line.applyAsInt(i))))
         .toList();
   }
 

@@ -17,14 +17,17 @@ import org.jspecify.annotations.Nullable;
  * @param schedTraceMillis how often to print the scheduler's state; 0 for never
  * @param schedDetail whether that includes each P, M and G
  * @param deadlock whether {@code Go.main} reports a deadlock that it suspects but cannot prove
+ * @param accounting whether goroutines' running time is kept
  */
-public record DebugOptions(int schedTraceMillis, boolean schedDetail, boolean deadlock) {
+public record DebugOptions(
+    int schedTraceMillis, boolean schedDetail, boolean deadlock, boolean accounting) {
   private static final String SCHEDTRACE = "schedtrace";
   private static final String SCHEDDETAIL = "scheddetail";
   private static final String DEADLOCK = "deadlock";
-  private static final List<String> NAMES = List.of(SCHEDTRACE, SCHEDDETAIL, DEADLOCK);
+  private static final String ACCOUNTING = "accounting";
+  private static final List<String> NAMES = List.of(SCHEDTRACE, SCHEDDETAIL, DEADLOCK, ACCOUNTING);
 
-  private static volatile DebugOptions current = new DebugOptions(0, false, false);
+  private static volatile DebugOptions current = new DebugOptions(0, false, false, false);
 
   /** Returns the options in force. */
   static DebugOptions current() {
@@ -36,6 +39,9 @@ public record DebugOptions(int schedTraceMillis, boolean schedDetail, boolean de
     DebugOptions options =
         parse(property, variable, text -> Log.logger().log(System.Logger.Level.WARNING, text));
     current = options;
+    if (options.accounting) {
+      engine.accounting().turnOn();
+    }
     if (options.schedTraceMillis > 0) {
       Inspector inspector = Inspector.of(engine);
       inspector.start(() -> options.printForEver(inspector), "-schedtrace");
@@ -50,7 +56,8 @@ public record DebugOptions(int schedTraceMillis, boolean schedDetail, boolean de
     return new DebugOptions(
         values.getOrDefault(SCHEDTRACE, 0),
         values.getOrDefault(SCHEDDETAIL, 0) > 0,
-        values.getOrDefault(DEADLOCK, 0) > 0);
+        values.getOrDefault(DEADLOCK, 0) > 0,
+        values.getOrDefault(ACCOUNTING, 0) > 0);
   }
 
   /** GODEBUG is not ours alone, so a name that only Go knows is no mistake there. */

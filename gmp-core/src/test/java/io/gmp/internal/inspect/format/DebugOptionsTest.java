@@ -7,7 +7,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class DebugOptionsTest {
-  private static final DebugOptions NONE = new DebugOptions(0, false, false);
+  private static final DebugOptions NONE = new DebugOptions(0, false, false, false);
 
   private final List<String> warnings = new ArrayList<>();
 
@@ -18,7 +18,8 @@ class DebugOptionsTest {
   @Test
   void spacesCaseAndEmptyPartsDoNotMatter() {
     assertEquals(
-        new DebugOptions(50, true, false), parse(" SchedTrace = +050 ,, scheddetail=1,", null));
+        new DebugOptions(50, true, false, false),
+        parse(" SchedTrace = +050 ,, scheddetail=1,", null));
     assertEquals(NONE, parse("", " "));
     assertEquals(NONE, parse("schedtrace=", null));
     assertEquals(List.of(), warnings);
@@ -27,7 +28,7 @@ class DebugOptionsTest {
   @Test
   void thePropertyWinsAndThenTheLaterPair() {
     assertEquals(
-        new DebugOptions(0, true, true),
+        new DebugOptions(0, true, true, false),
         parse("schedtrace=5,schedtrace=0,deadlock=1", "schedtrace=7,scheddetail=1"));
   }
 
@@ -46,7 +47,7 @@ class DebugOptionsTest {
     for (String bad :
         List.of("schedtrace", "schedtrace=1s", "schedtrace=-1", "schedtrace=9999999999")) {
       warnings.clear();
-      assertEquals(new DebugOptions(7, false, false), parse(bad, "schedtrace=7"));
+      assertEquals(new DebugOptions(7, false, false, false), parse(bad, "schedtrace=7"));
       assertEquals(
           List.of(
               "ignoring \""

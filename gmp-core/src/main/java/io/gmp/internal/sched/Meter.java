@@ -1,0 +1,133 @@
+package io.gmp.internal.sched;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.concurrent.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Times the stretches for which one M runs goroutines, and charges each to its goroutine. Callers
+ * ask {@link Accounting#armed} first.
+ *
+ * <p>A switch reads the clock once: unless the M has had to search, the end of one stretch is the
+ * start of the next. The meter's clock stands still while the M is known to be blocked.
+ *
+ * <p>Both {@link #clock} and a goroutine's {@link Extras#time} are stopwatches of one word, so that
+ * any thread can read them. A stopped one holds its reading. A running one holds its reading less
+ * that of the clock that drives it. The lowest bit says which.
+ */
+final class Meter {
+  /** In place of the meter of a goroutine that has an account and has not run. */
+  static final Meter NEVER_RAN = new Meter(new Accounting());
+
+  private static final long RUNNING = 1;
+  private static final long UNKNOWN = -1;
+
+  private static final VarHandle CLOCK = Fields.handle(MethodHandles.lookup(), "clock", long.class);
+  private static final VarHandle TIME;
+
+  static {
+    try {
+      TIME = MethodHandles.lookup().findVarHandle(Extras.class, "time", long.class);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("time", e);
+    }
+  }
+
+  private final Accounting accounting;
+
+  /** Driven by {@link Clock}. The M and sysmon both stop and start it. */
+  private volatile long clock = running(0, 0);
+
+  /** When the present stretch began, or else when the last one ended; the M's own. */
+  private long mark = UNKNOWN;
+
+  Meter(Accounting accounting) {
+    this.accounting = accounting;
+  }
+
+  /** Begins a stretch of {@code g}, which the M is about to run. */
+  @SuppressWarnings("ReferenceEquality")
+  void start(G g) {
+    if (!accounting.isOn()) {
+      return;
+    }
+    Extras extras;
+    try {
+      extras = g.ensureExtras();
+    } catch (OutOfMemoryError e) {
+      return; // The goroutine must still run. Only this stretch goes uncounted.
+    }
+    if (mark == UNKNOWN) {
+      mark = now();
+    }
+    if (extras.meter != this) {
+      extras.meter = this; // Only if it differs: storing a reference costs a GC barrier.
+    }
+    TIME.setRelease(extras, running(extras.time >> 1, mark));
+  }
+
+  /** Ends the stretch of {@code g}, if one has begun. */
+  void stop(G g) {
+    Extras extras = g.extras();
+    if (extras == null || !isRunning(extras.time)) {
+      mark = UNKNOWN;
+      return;
+    }
+    long began = mark;
+    mark = Math.max(began, now());
+    charge(extras, reading(extras.time, began), mark - began);
+  }
+
+  /** The one place where running time is charged. */
+  private void charge(Extras extras, long before, long nanos) {
+    TIME.setRelease(extras, stopped(before + nanos));
+  }
+
+  /** Says that time will pass before the next stretch, which must then read the clock itself. */
+  void skip() {
+    mark = UNKNOWN;
+  }
+
+  /** Any thread. Stops the clock while the M is blocked, and starts it again. */
+  void setBlocked(boolean blocked) {
+    for (long word = clock; isRunning(word) == blocked; word = clock) {
+      long real = Clock.now();
+      long reading = reading(word, real);
+      CLOCK.compareAndSet(this, word, blocked ? stopped(reading) : running(reading, real));
+    }
+  }
+
+  private long now() {
+    return reading(clock, Clock.now());
+  }
+
+  /** Any thread. Returns a goroutine's running time, with the stretch in progress. */
+  static long read(Extras extras) {
+    while (true) {
+      long word = extras.time;
+      long now = requireNonNull(extras.meter).now();
+      VarHandle.acquireFence(); // The meter is this stretch's if the word has not changed.
+      if (!isRunning(word) || word == extras.time) {
+        return Math.max(0, reading(word, now));
+      }
+    }
+  }
+
+  private static long stopped(long reading) {
+    return reading << 1;
+  }
+
+  private static long running(long reading, long driver) {
+    return (reading - driver) << 1 | RUNNING;
+  }
+
+  private static boolean isRunning(long word) {
+    return (word & RUNNING) != 0;
+  }
+
+  private static long reading(long word, long driver) {
+    return (word >> 1) + (isRunning(word) ? driver : 0);
+  }
+}
