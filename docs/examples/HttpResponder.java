@@ -22,9 +22,7 @@ void respond(Conn conn) {
     boolean keepAlive = true;
     while (keepAlive) {
       // One deadline for the whole exchange, which a byte now and then does not extend.
-      Instant deadline = Instant.now().plus(PATIENCE);
-      conn.readDeadline(deadline);
-      conn.writeDeadline(deadline);
+      conn.deadline(Instant.now().plus(PATIENCE));
       keepAlive = answer(conn, readHead(conn, buffer));
     }
   } catch (IOException _) {

@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.net.Socket;
 import java.net.SocketOption;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Set;
@@ -32,6 +33,8 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
   private final Output output = new Output();
   private final AtomicReference<@Nullable Socket> socket = new AtomicReference<>();
 
+  private volatile boolean writeClosed;
+
   AbstractConn(Direction in, Direction out) {
     this.in = in;
     this.out = out;
@@ -40,13 +43,25 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
   /** Reads into a buffer that has room. The caller has begun a call on that side. */
   abstract int receive(ByteBuffer target, long callDeadline) throws IOException;
 
+  /** Reads what has arrived, which may be nothing. It ignores deadlines and needs no call. */
+  abstract int tryReceive(ByteBuffer target) throws IOException;
+
+  /** Returns how many bytes a read would find. */
+  abstract int available() throws IOException;
+
   /** Writes all of a buffer that is not empty. The caller has begun a call on that side. */
   abstract void send(ByteBuffer source) throws IOException;
 
   /** Makes reads, waiting or later, find the end of the stream. */
-  abstract void closeRead() throws IOException;
+  abstract void shutdownInput() throws IOException;
+
+  /** Ends writes, and has the peer find the end of the stream. */
+  abstract void shutdownOutput() throws IOException;
 
   abstract Set<SocketOption<?>> supportedOptions();
+
+  /** Returns the JDK's view of a TCP channel, which alone offers urgent data; else null. */
+  abstract @Nullable Socket tcpSocket() throws IOException;
 
   @Override
   public final int read(ByteBuffer target) throws IOException {
@@ -127,6 +142,23 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
   }
 
   @Override
+  public final void deadline(@Nullable Instant deadline) {
+    Direction.deadline(deadline, out, in);
+  }
+
+  @Override
+  public final void closeWrite() throws IOException {
+    ensureOpen();
+    writeClosed = true;
+    shutdownOutput();
+  }
+
+  /** Returns whether {@link #closeWrite} has been called; a full close does not count. */
+  final boolean isWriteClosed() {
+    return writeClosed;
+  }
+
+  @Override
   public final Socket asSocket() {
     return requireNonNull(socket.updateAndGet(old -> old == null ? ConnSocket.of(this) : old));
   }
@@ -134,6 +166,12 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
   @Override
   public final boolean isOpen() {
     return !in.isClosed();
+  }
+
+  final void ensureOpen() throws ClosedChannelException {
+    if (!isOpen()) {
+      throw new ClosedChannelException();
+    }
   }
 
   @Override
@@ -152,6 +190,11 @@ abstract sealed class AbstractConn implements Conn permits SocketConn, PipeConn 
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
       return AbstractConn.this.read(bytes, offset, length, NEVER);
+    }
+
+    @Override
+    public int available() throws IOException {
+      return AbstractConn.this.available();
     }
 
     @Override

@@ -73,6 +73,13 @@ public sealed interface Conn extends ByteChannel permits AbstractConn {
    */
   void writeDeadline(@Nullable Instant deadline);
 
+  /**
+   * Sets both {@link #readDeadline} and {@link #writeDeadline}; Go's {@code SetDeadline}.
+   *
+   * @param deadline the time, or null for none
+   */
+  void deadline(@Nullable Instant deadline);
+
   /** {@return this end's address, even after a close} */
   SocketAddress localAddress();
 

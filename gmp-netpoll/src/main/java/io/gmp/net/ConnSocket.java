@@ -1,8 +1,7 @@
 package io.gmp.net;
 
-import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
 
-import io.gmp.internal.wait.Deadlines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -16,13 +15,12 @@ import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ClosedChannelException;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Conn} as a connected {@link Socket}. It has no {@link SocketImpl}, so it overrides every
  * method. Where a pipe or a Unix domain socket lacks a TCP option, setting it does nothing, since
- * libraries set them unasked.
+ * libraries set them unasked. A second shutdown does nothing, as on a SocketChannel's Socket.
  */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized")
 final class ConnSocket extends Socket {
@@ -30,14 +28,14 @@ final class ConnSocket extends Socket {
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
   private final AbstractConn conn;
-  private final InputStream input = new Input();
-  private final OutputStream output = new Output();
-  private volatile int timeoutMillis;
-  private volatile boolean inputShutdown;
+  private final SocketInput input;
+  private final OutputStream output;
 
   private ConnSocket(AbstractConn conn) throws SocketException {
     super((SocketImpl) null);
     this.conn = conn;
+    input = new SocketInput(conn);
+    output = new SocketOutput(conn);
   }
 
   static Socket of(AbstractConn conn) {
@@ -48,109 +46,118 @@ final class ConnSocket extends Socket {
     }
   }
 
-  private final class Input extends InputStream {
-    @Override
-    public int read() throws IOException {
-      try {
-        return inputShutdown ? -1 : conn.readByte(callDeadline());
-      } catch (ClosedChannelException e) {
-        throw closed(e);
-      }
-    }
-
-    @Override
-    public int read(byte[] bytes, int offset, int length) throws IOException {
-      try {
-        return inputShutdown ? -1 : conn.read(bytes, offset, length, callDeadline());
-      } catch (ClosedChannelException e) {
-        throw closed(e);
-      }
-    }
-
-    private long callDeadline() {
-      int millis = timeoutMillis;
-      return millis == 0 ? NEVER : Deadlines.after(TimeUnit.MILLISECONDS.toNanos(millis));
-    }
-
-    @Override
-    public void close() throws IOException {
-      conn.close();
-    }
-  }
-
-  private final class Output extends OutputStream {
-    @Override
-    public void write(int value) throws IOException {
-      try {
-        conn.output().write(value);
-      } catch (ClosedChannelException e) {
-        throw closed(e);
-      }
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int length) throws IOException {
-      try {
-        conn.output().write(bytes, offset, length);
-      } catch (ClosedChannelException e) {
-        throw closed(e);
-      }
-    }
-
-    @Override
-    public void close() throws IOException {
-      conn.close();
-    }
-  }
-
-  private static SocketException closed(@Nullable Throwable cause) {
-    return new SocketException("Socket closed", cause);
-  }
-
   private void ensureOpen() throws SocketException {
     if (isClosed()) {
-      throw closed(null);
+      throw new SocketException("Socket is closed");
+    }
+  }
+
+  /** Makes a call on the open connection, and reports a failure as a Socket does. */
+  private <T extends @Nullable Object> T whileOpen(Sockets.Call<T> call) throws SocketException {
+    ensureOpen();
+    try {
+      return call.call();
+    } catch (ClosedChannelException e) {
+      throw Sockets.closed(e);
+    } catch (SocketException e) {
+      throw e;
+    } catch (IOException e) {
+      throw new SocketException(e.getMessage(), e);
+    }
+  }
+
+  private static void checkArgument(boolean valid, String name, int value) {
+    if (!valid) {
+      throw new IllegalArgumentException("invalid " + name + ": " + value);
     }
   }
 
   @Override
   public InputStream getInputStream() throws IOException {
     ensureOpen();
+    if (isInputShutdown()) {
+      throw new SocketException("Socket input is shutdown");
+    }
     return input;
   }
 
   @Override
   public OutputStream getOutputStream() throws IOException {
     ensureOpen();
+    if (isOutputShutdown()) {
+      throw new SocketException("Socket output is shutdown");
+    }
     return output;
   }
 
   @Override
-  public void connect(SocketAddress endpoint, int timeout) throws IOException {
+  public void connect(@Nullable SocketAddress endpoint, int timeout) throws IOException {
+    if (endpoint == null) {
+      throw new IllegalArgumentException("the address is null");
+    }
+    checkArgument(timeout >= 0, "timeout", timeout);
+    ensureOpen();
     throw new SocketException("Already connected");
   }
 
   @Override
   public void bind(@Nullable SocketAddress local) throws IOException {
+    ensureOpen();
     throw new SocketException("Already bound");
   }
 
   @Override
   public void sendUrgentData(int data) throws IOException {
-    throw new SocketException("Urgent data not supported");
+    withUrgentData(tcp -> tcp.sendUrgentData(data));
+  }
+
+  @Override
+  public void setOOBInline(boolean on) throws SocketException {
+    if (on || getOOBInline()) {
+      withUrgentData(tcp -> tcp.setOOBInline(on));
+    }
+  }
+
+  @Override
+  public boolean getOOBInline() throws SocketException {
+    Socket tcp = whileOpen(conn::tcpSocket);
+    return tcp != null && whileOpen(() -> Sockets.pinned(tcp::getOOBInline));
+  }
+
+  private interface TcpAction {
+    void run(Socket tcp) throws IOException;
+  }
+
+  private void withUrgentData(TcpAction action) throws SocketException {
+    Socket tcp = whileOpen(conn::tcpSocket);
+    if (tcp == null) {
+      throw new SocketException("Urgent data not supported");
+    }
+    whileOpen(
+        () ->
+            Sockets.pinned(
+                () -> {
+                  action.run(tcp);
+                  return tcp;
+                }));
   }
 
   @Override
   public void shutdownInput() throws IOException {
-    ensureOpen();
-    inputShutdown = true;
-    conn.closeRead();
+    try {
+      input.shutdown();
+    } catch (ClosedChannelException e) {
+      throw Sockets.closed(e);
+    }
   }
 
   @Override
   public void shutdownOutput() throws IOException {
-    ensureOpen();
-    conn.closeWrite();
+    try {
+      conn.closeWrite();
+    } catch (ClosedChannelException e) {
+      throw Sockets.closed(e);
+    }
   }
 
   @Override
@@ -175,17 +182,18 @@ final class ConnSocket extends Socket {
 
   @Override
   public boolean isInputShutdown() {
-    return inputShutdown;
+    return input.isShutdown();
   }
 
   @Override
   public boolean isOutputShutdown() {
-    return conn.out.isClosed();
+    return conn.isWriteClosed();
   }
 
   @Override
   public InetSocketAddress getLocalSocketAddress() {
-    return conn.localAddress() instanceof InetSocketAddress ip ? ip : NO_IP;
+    InetSocketAddress local = conn.localAddress() instanceof InetSocketAddress ip ? ip : NO_IP;
+    return isClosed() ? new InetSocketAddress(local.getPort()) : local; // As Socket specifies.
   }
 
   @Override
@@ -216,16 +224,14 @@ final class ConnSocket extends Socket {
   @Override
   public void setSoTimeout(int millis) throws SocketException {
     ensureOpen();
-    if (millis < 0) {
-      throw new IllegalArgumentException("negative timeout: " + millis);
-    }
-    timeoutMillis = millis;
+    checkArgument(millis >= 0, "timeout", millis);
+    input.timeoutMillis(millis);
   }
 
   @Override
   public int getSoTimeout() throws SocketException {
     ensureOpen();
-    return timeoutMillis;
+    return input.timeoutMillis();
   }
 
   @Override
@@ -235,35 +241,24 @@ final class ConnSocket extends Socket {
 
   @Override
   public <T> Socket setOption(SocketOption<T> option, T value) throws IOException {
-    ensureOpen();
-    conn.setOption(option, value);
+    requireNonNull(option, "option");
+    whileOpen(() -> conn.setOption(option, value));
     return this;
   }
 
   @Override
   public <T> T getOption(SocketOption<T> option) throws IOException {
-    ensureOpen();
-    return conn.getOption(option);
+    requireNonNull(option, "option");
+    return whileOpen(() -> conn.getOption(option));
   }
 
   private <T> void set(SocketOption<T> option, T value) throws SocketException {
-    ensureOpen();
-    try {
-      if (supportedOptions().contains(option)) {
-        conn.setOption(option, value);
-      }
-    } catch (IOException e) {
-      throw new SocketException(e.getMessage(), e);
-    }
+    whileOpen(() -> supportedOptions().contains(option) ? conn.setOption(option, value) : conn);
   }
 
   private <T> T get(SocketOption<T> option, T ifUnsupported) throws SocketException {
-    ensureOpen();
-    try {
-      return supportedOptions().contains(option) ? conn.getOption(option) : ifUnsupported;
-    } catch (IOException e) {
-      throw new SocketException(e.getMessage(), e);
-    }
+    return whileOpen(
+        () -> supportedOptions().contains(option) ? conn.getOption(option) : ifUnsupported);
   }
 
   @Override
@@ -278,6 +273,8 @@ final class ConnSocket extends Socket {
 
   @Override
   public void setSoLinger(boolean on, int seconds) throws SocketException {
+    ensureOpen();
+    checkArgument(!on || seconds >= 0, "linger time", seconds);
     set(StandardSocketOptions.SO_LINGER, on ? seconds : -1);
   }
 
@@ -288,6 +285,7 @@ final class ConnSocket extends Socket {
 
   @Override
   public void setSendBufferSize(int size) throws SocketException {
+    checkArgument(size > 0, "buffer size", size);
     set(StandardSocketOptions.SO_SNDBUF, size);
   }
 
@@ -298,6 +296,7 @@ final class ConnSocket extends Socket {
 
   @Override
   public void setReceiveBufferSize(int size) throws SocketException {
+    checkArgument(size > 0, "buffer size", size);
     set(StandardSocketOptions.SO_RCVBUF, size);
   }
 
@@ -318,6 +317,7 @@ final class ConnSocket extends Socket {
 
   @Override
   public void setTrafficClass(int trafficClass) throws SocketException {
+    checkArgument(trafficClass >= 0 && trafficClass <= 255, "traffic class", trafficClass);
     set(StandardSocketOptions.IP_TOS, trafficClass);
   }
 
@@ -337,19 +337,15 @@ final class ConnSocket extends Socket {
   }
 
   @Override
-  public void setOOBInline(boolean on) throws SocketException {
-    if (on) {
-      throw new SocketException("Urgent data not supported");
-    }
-  }
-
-  @Override
-  public boolean getOOBInline() {
-    return false;
-  }
-
-  @Override
   public String toString() {
-    return conn.toString();
+    return conn.remoteAddress() instanceof InetSocketAddress
+        ? "Socket[addr="
+            + getInetAddress()
+            + ",port="
+            + getPort()
+            + ",localport="
+            + getLocalPort()
+            + "]"
+        : conn.toString();
   }
 }

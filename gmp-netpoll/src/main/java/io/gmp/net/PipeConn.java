@@ -7,11 +7,11 @@ import io.gmp.internal.wait.Park;
 import io.gmp.internal.wait.WaitReason;
 import io.gmp.net.internal.Direction;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketOption;
 import java.nio.ByteBuffer;
-import java.nio.channels.ClosedChannelException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +43,20 @@ final class PipeConn extends AbstractConn {
       lock();
       offered = source;
       unlock();
+    }
+
+    int available() {
+      lock();
+      try {
+        ByteBuffer source = offered;
+        return source == null ? 0 : source.remaining();
+      } finally {
+        unlock();
+      }
+    }
+
+    boolean hasEnded() {
+      return writer.isClosed() || readerClosed;
     }
 
     int takeInto(ByteBuffer target) {
@@ -83,19 +97,31 @@ final class PipeConn extends AbstractConn {
 
   @Override
   int receive(ByteBuffer target, long callDeadline) throws IOException {
-    while (true) {
-      if (incoming.writer.isClosed() || incoming.readerClosed) {
-        return -1;
-      }
-      int count = incoming.takeInto(target);
-      if (count > 0) {
-        if (incoming.offered == null) {
-          incoming.writer.signal();
-        }
-        return count;
-      }
+    int count = tryReceive(target);
+    while (count == 0) {
       in.await(callDeadline);
+      count = tryReceive(target);
     }
+    return count;
+  }
+
+  @Override
+  int tryReceive(ByteBuffer target) throws IOException {
+    ensureOpen();
+    if (incoming.hasEnded()) {
+      return -1;
+    }
+    int count = incoming.takeInto(target);
+    if (count > 0 && incoming.offered == null) {
+      incoming.writer.signal();
+    }
+    return count;
+  }
+
+  @Override
+  int available() throws IOException {
+    ensureOpen();
+    return incoming.hasEnded() ? 0 : incoming.available();
   }
 
   @Override
@@ -151,28 +177,26 @@ final class PipeConn extends AbstractConn {
   }
 
   @Override
-  void closeRead() {
+  @Nullable Socket tcpSocket() {
+    return null;
+  }
+
+  @Override
+  void shutdownInput() {
     incoming.readerClosed = true;
     incoming.writer.signal();
     in.signal();
   }
 
   @Override
-  public void closeWrite() throws IOException {
-    if (!isOpen()) {
-      throw new ClosedChannelException();
-    }
-    finishWriting();
+  public void close() {
+    in.close();
+    shutdownInput();
+    shutdownOutput();
   }
 
   @Override
-  public void close() {
-    in.close();
-    closeRead();
-    finishWriting();
-  }
-
-  private void finishWriting() {
+  void shutdownOutput() {
     out.close();
     outgoing.reader.signal();
     Park.safePoint();

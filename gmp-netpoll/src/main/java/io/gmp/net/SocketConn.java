@@ -4,17 +4,23 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.wait.Deadlines;
 import io.gmp.internal.wait.Park;
 import io.gmp.net.internal.Descriptor;
 import io.gmp.net.internal.Direction;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A TCP or Unix domain connection. */
 final class SocketConn extends AbstractConn {
@@ -22,9 +28,7 @@ final class SocketConn extends AbstractConn {
   private final Descriptor descriptor;
   private final SocketAddress local;
   private final SocketAddress remote;
-
-  /** Whether the last read emptied the socket. Guarded by the input's call lock. */
-  private boolean drained;
+  private final ReadPredictor predictor = new ReadPredictor();
 
   private SocketConn(SocketChannel channel, Descriptor descriptor) throws IOException {
     super(descriptor.input(), descriptor.output());
@@ -38,7 +42,11 @@ final class SocketConn extends AbstractConn {
   static Descriptor prepare(SocketChannel channel) throws IOException {
     channel.configureBlocking(false);
     if (channel.supportedOptions().contains(StandardSocketOptions.TCP_NODELAY)) {
-      channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+      try {
+        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+      } catch (SocketException alreadyReset) {
+        // macOS refuses once the peer has reset. The first read or write reports that.
+      }
     }
     return new Descriptor(channel, "read", "write");
   }
@@ -48,24 +56,39 @@ final class SocketConn extends AbstractConn {
     return Sockets.pinned(() -> new SocketConn(channel, descriptor));
   }
 
+  /** A call with its own deadline always tries first, so that it cannot time out untried. */
   @Override
   int receive(ByteBuffer target, long callDeadline) throws IOException {
-    if (drained && descriptor.isInputWatched()) {
-      // A read now would most likely say "try again", and the poller reports data either way.
-      in.pause(callDeadline);
+    long start = Deadlines.now();
+    int count = callDeadline == NEVER && predictor.shouldWaitFirst(start) ? 0 : attempt(in, target);
+    if (count != 0) {
+      predictor.recordImmediateRead();
+      return count;
     }
     int room = Math.min(target.remaining(), MAX_TRANSFER);
-    int count = attempt(in, target);
-    while (count == 0) {
+    long woken;
+    do {
       descriptor.awaitInput(callDeadline);
+      woken = Deadlines.now();
       count = attempt(in, target);
-    }
-    drained = count > 0 && count < room;
+    } while (count == 0);
+    predictor.recordWaitedRead(start, woken, count > 0 && count < room);
     return count;
   }
 
   @Override
+  int tryReceive(ByteBuffer target) throws IOException {
+    return attempt(in, target);
+  }
+
+  @Override
+  int available() throws IOException {
+    return Sockets.pinned(() -> Channels.newInputStream(channel).available());
+  }
+
+  @Override
   void send(ByteBuffer source) throws IOException {
+    predictor.recordWrite();
     while (true) {
       int offered = Math.min(source.remaining(), MAX_TRANSFER);
       int count = attempt(out, source);
@@ -125,13 +148,18 @@ final class SocketConn extends AbstractConn {
   }
 
   @Override
-  void closeRead() throws IOException {
+  @Nullable Socket tcpSocket() throws IOException {
+    return local instanceof InetSocketAddress ? Sockets.pinned(channel::socket) : null;
+  }
+
+  @Override
+  void shutdownInput() throws IOException {
     Sockets.pinned(channel::shutdownInput);
     in.signal();
   }
 
   @Override
-  public void closeWrite() throws IOException {
+  void shutdownOutput() throws IOException {
     out.close();
     Sockets.pinned(channel::shutdownOutput);
   }

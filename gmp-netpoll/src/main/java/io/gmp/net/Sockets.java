@@ -9,6 +9,7 @@ import java.net.ProtocolFamily;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.StandardProtocolFamily;
+import java.nio.channels.ClosedChannelException;
 import org.jspecify.annotations.Nullable;
 
 /** Helpers for the calls that every kind of socket makes on its channel. */
@@ -48,6 +49,11 @@ final class Sockets {
     return failure.getClass() == IOException.class
         ? new SocketException(failure.getMessage(), failure)
         : failure;
+  }
+
+  /** Returns what a Socket throws where a channel throws {@code cause}. */
+  static SocketException closed(ClosedChannelException cause) {
+    return new SocketException("Socket closed", cause);
   }
 
   /** Returns the family that {@code address} needs, or null for the JDK's dual-stack default. */

@@ -116,6 +116,23 @@ class ConnTest extends Fixture {
     assertEquals(7, read.await());
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void oneDeadlineCoversBothDirections(Kind kind) throws Exception {
+    Net.Pair pair = connect(kind);
+    Conn conn = pair.first();
+    Task<Integer> read = parked(conn.input()::read);
+    Task<Integer> write = parked(() -> conn.write(ByteBuffer.allocate(FLOOD)));
+    conn.deadline(soon());
+    assertFails(SocketTimeoutException.class, read);
+    pair.second()
+        .input()
+        .skipNBytes(assertFails(SocketTimeoutException.class, write).bytesTransferred);
+    conn.deadline(null);
+    assertCarries(conn, pair.second(), "out");
+    assertCarries(pair.second(), conn, "in");
+  }
+
   @Test
   void aPastDeadlineFailsAReadThatHasData() throws Exception {
     Net.Pair pair = connect(Kind.TCP4);

@@ -1,6 +1,7 @@
 package io.gmp.net;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Go;
@@ -8,8 +9,10 @@ import io.gmp.Scheduler;
 import io.gmp.Task;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -167,5 +170,32 @@ class SchedulingTest extends Fixture {
             });
     pair.second().output().write(4);
     assertEquals(4, read.await());
+  }
+
+  /** On a Unix domain socket, bytes have arrived by the time that the write returns. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void bytesThatHaveArrivedAreReadWithoutAWait(boolean replying) throws Exception {
+    Scheduler own = closeLater(Scheduler.builder().maxProcs(1).timeSlice(Duration.ZERO).build());
+    Net.Pair pair = freshPair(listen(Kind.UNIX));
+    Conn conn = pair.first();
+    ByteBuffer roomy = ByteBuffer.allocate(100);
+    own.run(
+        () -> {
+          Thread reader = Thread.currentThread();
+          for (int i = 0; i < 20; i++) {
+            Go.spawn(() -> pair.second().output().write(1));
+            assertEquals(1, conn.read(roomy.clear())); // Waits for the poller, and is short.
+            pair.second().output().write(2);
+            if (replying) {
+              conn.output().write(3);
+            }
+            var reading = new AtomicBoolean(true);
+            Task<Boolean> sawItWait = Go.async(() -> isParked(reader) && reading.get());
+            assertEquals(1, conn.read(roomy.clear()));
+            reading.set(false);
+            assertFalse(sawItWait.await());
+          }
+        });
   }
 }

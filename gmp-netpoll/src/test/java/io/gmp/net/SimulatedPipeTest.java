@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
 /** A pipe's deadlines follow virtual time, and a real socket is refused. */
 class SimulatedPipeTest {
@@ -48,6 +49,41 @@ class SimulatedPipeTest {
           pair.second().output().write(7);
           assertEquals(7, read.await());
         });
+  }
+
+  @Test
+  void oneDeadlineEndsAWaitingReadAndWriteTogether() throws Exception {
+    Simulation.explore(
+        50,
+        () -> {
+          Conn conn = Net.pipe().first();
+          Instant deadline = Time.now().plusSeconds(30);
+          Task<Instant> read = Go.async(() -> timeOfTimeout(conn.input()::read));
+          Task<Instant> write = Go.async(() -> timeOfTimeout(() -> conn.output().write(7)));
+          conn.deadline(deadline);
+          assertEquals(deadline, read.await());
+          assertEquals(deadline, write.await());
+        });
+  }
+
+  @Test
+  void whoeverSeesOneSideTimeOutCanClearBoth() throws Exception {
+    Simulation.explore(
+        200,
+        () -> {
+          Net.Pair pair = Net.pipe();
+          Conn conn = pair.first();
+          Go.spawn(() -> conn.deadline(Instant.EPOCH));
+          assertThrows(SocketTimeoutException.class, () -> conn.output().write(7));
+          conn.deadline(null);
+          Go.spawn(() -> pair.second().output().write(8));
+          assertEquals(8, conn.input().read());
+        });
+  }
+
+  private static Instant timeOfTimeout(Executable call) {
+    assertThrows(SocketTimeoutException.class, call);
+    return Time.now();
   }
 
   @Test

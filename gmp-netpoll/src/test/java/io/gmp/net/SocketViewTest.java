@@ -1,6 +1,7 @@
 package io.gmp.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -8,15 +9,22 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.gmp.Go;
+import io.gmp.Goroutine;
+import io.gmp.Scheduler;
 import io.gmp.Task;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.net.StandardSocketOptions;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -102,6 +110,96 @@ class SocketViewTest extends Fixture {
     assertEquals(sent.length, echoed.await());
     socket.close();
     assertFalse(pair.first().isOpen());
+  }
+
+  enum Closer {
+    PLAIN,
+    PAST_ITS_READ_DEADLINE,
+    INTERRUPTED
+  }
+
+  /**
+   * A close with unread input resets the connection, which drops unsent output. A TLS client has
+   * such input, the server's session ticket, and skips what is available before it closes.
+   */
+  @ParameterizedTest
+  @EnumSource
+  void aTlsClientThatWritesAndClosesLosesNothing(Closer closer) throws Exception {
+    Listener listener = listen(Kind.TCP4);
+    Net.Pair pair = dial(listener);
+    Conn conn = closeLater(pair.first()).setOption(StandardSocketOptions.SO_SNDBUF, 200_000);
+    closeLater(pair.second()).setOption(StandardSocketOptions.SO_RCVBUF, 32_000);
+    var server =
+        (SSLSocket) tls.getSocketFactory().createSocket(pair.second().asSocket(), null, true);
+    SSLSocket client = client(conn, "localhost", 443);
+    Goroutine handshake = scheduler.spawn(() -> server.getOutputStream().write(1));
+    client.startHandshake();
+    handshake.join();
+
+    byte[] sent = new byte[150_000]; // More than the server's kernel takes.
+    client.getOutputStream().write(sent);
+    if (closer == Closer.PAST_ITS_READ_DEADLINE) {
+      conn.readDeadline(Instant.EPOCH);
+    } else if (closer == Closer.INTERRUPTED) {
+      Thread.currentThread().interrupt();
+    }
+    try {
+      client.close();
+    } finally {
+      assertEquals(closer == Closer.INTERRUPTED, Thread.interrupted());
+    }
+    assertArrayEquals(sent, server.getInputStream().readNBytes(sent.length));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void availableCountsWhatHasArrived(Kind kind) throws Exception {
+    Net.Pair pair = connect(kind);
+    InputStream view = pair.first().asSocket().getInputStream();
+    assertEquals(0, view.available());
+    scheduler.spawn(() -> pair.second().write(buffer("abcde")));
+    assertEquals('a', view.read());
+    assertEquals(4, view.available());
+    assertEquals(2, view.skip(2));
+    assertEquals(2, pair.first().input().available());
+    assertEquals("de", read(pair.first(), 2));
+    assertEquals(0, view.available());
+  }
+
+  /** The only P is busy from the byte's arrival until after the timeout. */
+  @Test
+  void aTimeoutSparesAReadWhoseDataCameInTime() throws Exception {
+    Scheduler own = closeLater(Scheduler.builder().maxProcs(1).timeSlice(Duration.ZERO).build());
+    Net.Pair pair = connect(Kind.UNIX);
+    Socket socket = pair.first().asSocket();
+    int millis = 30;
+    socket.setSoTimeout(millis);
+    boolean cameInTime = false;
+    while (!cameInTime) { // A busy machine may hold the writer up.
+      cameInTime =
+          own.call(
+              () -> {
+                long timeout = System.nanoTime() + MILLISECONDS.toNanos(millis);
+                Task<Boolean> writer = Go.async(() -> writeAndCompute(pair.second(), timeout));
+                try {
+                  assertEquals(7, socket.getInputStream().read());
+                } catch (SocketTimeoutException e) {
+                  assertFalse(writer.await(), "the byte came in time");
+                  assertEquals(7, pair.first().input().read());
+                }
+                return writer.await();
+              });
+    }
+  }
+
+  /** Returns whether the write came before {@code timeout}, and computes until well after it. */
+  private static boolean writeAndCompute(Conn conn, long timeout) throws IOException {
+    conn.output().write(7);
+    boolean inTime = System.nanoTime() < timeout;
+    while (System.nanoTime() < timeout + MILLISECONDS.toNanos(20)) {
+      Thread.onSpinWait();
+    }
+    return inTime;
   }
 
   @ParameterizedTest

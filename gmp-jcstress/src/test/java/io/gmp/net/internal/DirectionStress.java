@@ -189,10 +189,12 @@ public final class DirectionStress {
     }
 
     private String waitTwice() throws IOException {
+      side.deadlineAt(PAST);
       try {
-        side.await(PAST);
+        side.await(NEVER);
         throw new AssertionError("a deadline in the past did not end the wait");
       } catch (SocketTimeoutException expected) {
+        side.deadlineAt(NEVER);
         return side.awaitOnce();
       }
     }

@@ -149,12 +149,6 @@ public class Descriptor {
     return earlier == null ? offered : earlier;
   }
 
-  /** Returns whether input is armed, and in the poller of the caller's own scheduler. */
-  public final boolean isInputWatched() {
-    SelectorPoller current = poller.get();
-    return current != null && input.armed && current.servesCaller();
-  }
-
   /** Returns the selection operations of the directions that are armed. */
   final int armedOps() {
     return (input.armed ? INPUT_OPS : 0) | (output.armed ? OUTPUT_OPS : 0);

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -26,8 +27,10 @@ import org.jspecify.annotations.Nullable;
  * Whoever changes one of those then reads the waiter, and unparks it. All are volatile, so at least
  * one of the two sees the other's write. A deadline needs no timer: the waiter parks until it.
  *
- * <p>A {@code callDeadline} is a {@link Deadlines} time that limits one call alone, as a dial's
- * timeout does. Only race tests extend this class, to replace {@link #park} and {@link #unpark}.
+ * <p>A {@code callDeadline} is a {@link Deadlines} time that limits the waits of one call, as
+ * SO_TIMEOUT does. The call makes one more attempt after it, since the poller may be behind.
+ *
+ * <p>Only race tests extend this class, to replace {@link #park} and {@link #unpark}.
  */
 public class Direction {
   private final Mutex callLock = new Mutex();
@@ -51,7 +54,7 @@ public class Direction {
       awaitCallLock(callDeadline);
     }
     try {
-      check(callDeadline);
+      check(NEVER);
     } catch (IOException | VirtualMachineError e) {
       callLock.unlock();
       throw e;
@@ -72,15 +75,20 @@ public class Direction {
     }
   }
 
-  /** Waits for a {@link #signal} and consumes it, or throws as {@link #check} does. */
+  /**
+   * Returns when another attempt is due, and consumes any signal. Throws as {@link #check} does.
+   */
   public final void await(long callDeadline) throws IOException {
+    if (hasPassed(callDeadline)) {
+      check(callDeadline);
+    }
     pause(callDeadline);
-    check(callDeadline);
+    check(NEVER);
     ready = false;
   }
 
   /** Waits for a {@link #signal}, or until {@link #check} would throw. */
-  public final void pause(long callDeadline) {
+  private void pause(long callDeadline) {
     Headroom.ensure();
     waiter = Thread.currentThread();
     try {
@@ -144,11 +152,30 @@ public class Direction {
     return true;
   }
 
+  /** Returns the present deadline, as a {@link Deadlines} time. */
+  public final long deadline() {
+    return deadline;
+  }
+
   /** Sets the deadline of present and future calls, or clears it. */
   public final void deadline(@Nullable Instant when) {
     Headroom.ensure();
-    deadlineAt(when == null ? NEVER : Deadlines.after(Deadlines.wallTime().until(when)));
+    deadlineAt(toMonotonic(when));
     Park.safePoint();
+  }
+
+  /** Sets the deadlines of two sides, with no safe point between them. */
+  public static void deadline(@Nullable Instant when, Direction one, Direction other) {
+    Headroom.ensure();
+    long time = toMonotonic(when);
+    one.deadlineAt(time);
+    other.deadlineAt(time);
+    Park.safePoint();
+  }
+
+  /** Reads the wall clock now, so that a later step of it moves no deadline. */
+  private static long toMonotonic(@Nullable Instant when) {
+    return when == null ? NEVER : Deadlines.after(Duration.between(Deadlines.wallTime(), when));
   }
 
   final void deadlineAt(long when) {
