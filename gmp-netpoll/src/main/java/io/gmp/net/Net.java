@@ -41,7 +41,7 @@ public final class Net {
    */
   public static Listener listen(SocketAddress address) throws IOException {
     Park.safePoint();
-    return Listener.open(Resolver.first(address));
+    return Listener.open(Resolver.first(address, NEVER));
   }
 
   /**
@@ -80,7 +80,7 @@ public final class Net {
    */
   public static PacketConn listenPacket(SocketAddress address) throws IOException {
     Park.safePoint();
-    return PacketConn.open(Resolver.first(address));
+    return PacketConn.open(Resolver.first(address, NEVER));
   }
 
   /**

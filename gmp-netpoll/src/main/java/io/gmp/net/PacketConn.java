@@ -98,9 +98,9 @@ public final class PacketConn implements Closeable {
    * @throws IOException if the call ends early or fails
    */
   public int send(ByteBuffer source, SocketAddress target) throws IOException {
-    SocketAddress resolved = requireIp(Resolver.first(target));
-    int length = source.remaining();
     Direction side = descriptor.output();
+    SocketAddress resolved = requireIp(Resolver.first(target, side.deadline()));
+    int length = source.remaining();
     side.begin(NEVER);
     try {
       while (trySend(source, resolved) < length) {
