@@ -58,6 +58,13 @@ public sealed interface Stats permits StatsSnapshot {
   /** {@return how many leaks {@link Diagnostics#leaks} has proven} */
   long leaked();
 
+  /**
+   * {@return whether the JDK's sleeps and timed waits use the Ps' own timers} They do unless {@code
+   * -Dgmp.jdkHooks=false} was given, this JDK's internals differ, or this is a simulation. A timed
+   * {@link Object#wait} never does.
+   */
+  boolean hooksJdkTimeouts();
+
   /** {@return the figures of each P, by id} */
   List<Proc> procs();
 

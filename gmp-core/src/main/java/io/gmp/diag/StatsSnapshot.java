@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.Goroutine;
 import io.gmp.internal.inspect.Gauges;
 import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.jdk.TimeoutHook;
 import io.gmp.internal.sched.G;
 import java.time.Duration;
 import java.util.List;
@@ -113,6 +114,11 @@ final class StatsSnapshot implements Stats {
   @Override
   public long leaked() {
     return leaked;
+  }
+
+  @Override
+  public boolean hooksJdkTimeouts() {
+    return TimeoutHook.isInForce() && !inspector.isSimulated();
   }
 
   @Override

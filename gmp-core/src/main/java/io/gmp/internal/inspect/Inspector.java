@@ -89,6 +89,11 @@ public final class Inspector {
     return GaugeReader.read(engine);
   }
 
+  /** Returns whether the engine is a simulation's, which bypasses the hooks in the JDK. */
+  public boolean isSimulated() {
+    return engine.isSimulated();
+  }
+
   /** Returns the Ms, newest first. */
   public List<Gauges.Machine> machines() {
     return ms().stream().map(GaugeReader::read).toList();

@@ -1,5 +1,10 @@
 package io.gmp.internal.jdk;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
@@ -52,6 +57,46 @@ final class Lookups {
   /** Returns a {@code ()type} handle. */
   MethodHandle staticGetter(String name, Class<?> type) throws ReflectiveOperationException {
     return lookup.findStaticGetter(target, name, type);
+  }
+
+  Object staticValue(String name, Class<?> type) throws ReflectiveOperationException {
+    return lookup.findStaticVarHandle(target, name, type).get();
+  }
+
+  /** Calls the constructor that has one parameter. */
+  Object newInstance(Class<?> parameter, Object argument) throws ReflectiveOperationException {
+    MethodHandle constructor =
+        lookup.findConstructor(target, MethodType.methodType(void.class, parameter));
+    try {
+      return constructor.invoke(argument);
+    } catch (Throwable t) {
+      throw unchecked(t);
+    }
+  }
+
+  /**
+   * Returns the class {@code name} of the target's package, first defining it as a copy of {@code
+   * template} if it does not exist. The template must not mention its own type in a signature.
+   */
+  Lookups defineCopy(Class<?> template, String name)
+      throws ReflectiveOperationException, IOException {
+    try {
+      return in(name);
+    } catch (ClassNotFoundException notYet) {
+      String file = "/".concat(template.getName().replace('.', '/')).concat(".class");
+      try (InputStream in = requireNonNull(template.getResourceAsStream(file), file)) {
+        String renamed =
+            new String(in.readAllBytes(), ISO_8859_1)
+                .replace(asConstant(template.getName()), asConstant(name));
+        return new Lookups(lookup.defineClass(renamed.getBytes(ISO_8859_1)));
+      }
+    }
+  }
+
+  /** Returns a short ASCII class name as a class file's constant pool holds it, a char a byte. */
+  private static String asConstant(String className) {
+    return new String(new char[] {0, (char) className.length()})
+        .concat(className.replace('.', '/'));
   }
 
   /** Returns a {@code (parameters)Thread} handle. */

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 public final class VirtualThreads {
   private static final int NO_INHERIT_THREAD_LOCALS = 1 << 2;
   private static final int PARKED = 4;
+  private static final int TIMED_PARKING = 6;
+  private static final int TIMED_PARKED = 7;
   private static final int UNPARKED = 9;
   private static final int YIELDED = 11;
   private static final int SUSPENDED = 1 << 8;
@@ -93,6 +95,16 @@ public final class VirtualThreads {
    */
   public static boolean tryUnparkParked(Thread thread) {
     return STATE.compareAndSet(thread, PARKED, UNPARKED);
+  }
+
+  /** As {@link #tryUnparkParked}, for a timed park. */
+  public static boolean tryUnparkTimed(Thread thread) {
+    return STATE.compareAndSet(thread, TIMED_PARKED, UNPARKED);
+  }
+
+  /** For the carrier. Returns whether {@code thread} is unmounting in a timed park. */
+  public static boolean isInTimedPark(Thread thread) {
+    return (int) STATE.getVolatile(thread) == TIMED_PARKING;
   }
 
   /** Returns the JDK's own scheduler. */

@@ -2,6 +2,7 @@ package io.gmp.internal.monitor;
 
 import io.gmp.internal.jdk.Log;
 import io.gmp.internal.jdk.SelfTest;
+import io.gmp.internal.jdk.TimeoutHook;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Handoff;
@@ -116,6 +117,7 @@ public final class Sysmon implements Runnable {
   public void run() {
     try {
       SelfTest.check();
+      TimeoutHook.install();
       Preload.initializeClasses();
     } catch (Error e) {
       selfTestFailure = e;

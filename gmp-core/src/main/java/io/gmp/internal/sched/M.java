@@ -1,6 +1,7 @@
 package io.gmp.internal.sched;
 
 import io.gmp.internal.jdk.OsThreads;
+import io.gmp.internal.jdk.TimeoutHook;
 import io.gmp.internal.jdk.VirtualThreads;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Mounting overwrites a carrier's interrupt flag, and a pinned goroutine consumes its permit. So
  * whoever signals an M writes one of its fields first, and then unparks it.
  */
-public final class M extends Thread {
+public final class M extends Thread implements TimeoutHook.Carrier {
   /** Why an M runs a goroutine without a P. */
   public enum Loss {
     BLOCKED,
@@ -294,6 +295,18 @@ public final class M extends Thread {
       mounted.markStopped();
     }
     probes.lostP(this, lost);
+  }
+
+  @Override
+  public boolean startTimeout(long nanos) {
+    return stack != null && engine.simulator == null && stack.startJdkTimeout(nanos);
+  }
+
+  @Override
+  public void cancelTimeout() {
+    if (stack != null) {
+      stack.stopAlarm();
+    }
   }
 
   // For sysmon and diagnostics, on any thread. What they read may be stale.

@@ -3,6 +3,7 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.jdk.TimeoutHook;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.timer.Timer;
 import java.lang.invoke.VarHandle;
@@ -43,7 +44,7 @@ public final class Stack extends StackState implements Executor {
   @Nullable G g;
   @Nullable ThreadLock lock;
 
-  /** Ends the goroutine's timed waits. Made by {@link Timers} for the first of them. */
+  /** Ends the goroutine's timed waits, gmp's and the JDK's. {@link Timers} makes it when needed. */
   @Nullable Timer alarm;
 
   private @Nullable Requeue requeue;
@@ -128,6 +129,15 @@ public final class Stack extends StackState implements Executor {
     }
   }
 
+  /** As {@link #unpark}, for the alarm, which may also find the thread in a timed JDK park. */
+  void unparkAtDeadline() {
+    if (!VirtualThreads.tryUnparkTimed(thread)) {
+      unpark();
+    } else if (wake()) {
+      engine.ready.woken(requireNonNull(g));
+    }
+  }
+
   /** The JDK calls this for every start, wake-up and yield. Except at a start it never throws. */
   @Override
   @SuppressWarnings("ReferenceEquality")
@@ -189,6 +199,31 @@ public final class Stack extends StackState implements Executor {
     return !runnableAfterRun && tryPark();
   }
 
+  /**
+   * Called by the M as the goroutine unmounts in a timed JDK wait. Returns false to leave it to the
+   * JDK's timers, as {@code Object.wait} must be: its timeout takes a monitor.
+   *
+   * <p>The alarm may fire before the JDK has marked the thread as parked. It then leaves a permit,
+   * which the JDK reads after that mark.
+   */
+  boolean startJdkTimeout(long nanos) {
+    if (!TimeoutHook.isInForce() || !VirtualThreads.isInTimedPark(thread)) {
+      return false;
+    }
+    try {
+      engine.timers.startAlarm(this, Clock.after(nanos));
+    } catch (OutOfMemoryError e) {
+      LockSupport.unpark(thread); // A park may end early, but a throw here would lose the thread.
+    }
+    return true;
+  }
+
+  void stopAlarm() {
+    if (alarm != null) {
+      alarm.stop();
+    }
+  }
+
   /** Returns where to queue a goroutine for which {@link #staysParked} was false. */
   Requeue takeRequeue() {
     Requeue asked = requeue;
@@ -238,7 +273,7 @@ public final class Stack extends StackState implements Executor {
   public void endWait(long deadline) {
     waitCode = 0;
     if (deadline != NEVER) {
-      requireNonNull(alarm).stop();
+      stopAlarm();
     }
   }
 

@@ -68,8 +68,8 @@ public final class Timers {
   }
 
   /**
-   * Starts the alarm of the calling goroutine, which is about to park. An M that has a P then looks
-   * for work, and so at the timers, and needs no announcement.
+   * Starts the alarm of the goroutine that is parking on the calling M. An M that has a P then
+   * looks for work, and so at the timers, and needs no announcement.
    */
   void startAlarm(Stack sleeper, long when) {
     if (sleeper.alarm == null) {
@@ -126,7 +126,7 @@ public final class Timers {
 
     @Override
     protected void fire(long now) {
-      sleeper.unpark();
+      sleeper.unparkAtDeadline();
     }
   }
 }
