@@ -17,7 +17,7 @@ final class SharedTimerTest {
   }
 
   @Test
-  void aThreadsResetStartsTheDefaultSchedulerWithTheTimerUnlocked() throws Exception {
+  void norDoesAThreads() throws Exception {
     assertEquals(success("received"), ChildProgram.run(ResetByThread.class));
   }
 
@@ -50,18 +50,14 @@ final class SharedTimerTest {
   static final class ResetByThread {
     private ResetByThread() {}
 
-    @SuppressWarnings("LockOnNonEnclosingClassLiteral") // Holds up the default scheduler's start.
     static void main() throws Exception {
       GoTimer timer = GoTimer.stopped();
       Scheduler lasting = Scheduler.builder().build();
       Goroutine receiver = abandon(timer, lasting);
-      synchronized (DefaultScheduler.class) {
-        Thread resetter = Thread.ofPlatform().start(() -> timer.reset(Duration.ofDays(1)));
-        Await.until(() -> resetter.getState() == Thread.State.BLOCKED);
-        timer.stop();
-      }
+      timer.reset(Duration.ofDays(1));
       timer.reset(Duration.ofMillis(1));
       receiver.join();
+      Scheduler.builder().buildDefault();
       IO.println("received");
     }
   }

@@ -7,8 +7,10 @@ import io.gmp.internal.cancel.CancelNode;
 import io.gmp.internal.chan.Channel;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.jdk.Headroom;
+import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
+import io.gmp.internal.timer.Timer;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -18,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A context that is a node of the cancel tree.
  *
- * <p>Its channel and its timer may come into being while it is being cancelled. Their maker
- * publishes them and then looks for an ending; a canceller sets the ending and then looks for them.
- * At least one of the two sees the other, and both may safely act.
+ * <p>One thread may create its channel or its timer while another cancels it. The first writes the
+ * field and then reads the ending; the canceller writes the ending and then reads the field. At
+ * least one sees the other's write, and it is safe for both to close the channel or stop the timer.
  */
 final class Cancellable extends CancelNode implements BaseContext, CancelContext {
   private static final VarHandle DONE = Fields.handle(MethodHandles.lookup(), "done", Done.class);
@@ -29,18 +31,25 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
 
   private final @Nullable Binding values;
   private final @Nullable Instant deadline;
+
+  /** The deadline as a {@link Clock} time, which setting the system clock does not move. */
+  private final long when;
+
   private volatile @Nullable Done done;
   volatile @Nullable Expiry expiry;
 
-  private Cancellable(BaseContext parent, @Nullable Instant deadline) {
+  private Cancellable(BaseContext parent, @Nullable Instant deadline, long when) {
     super(parent.scope());
     this.values = parent.values();
     this.deadline = deadline;
+    this.when = when;
   }
 
   static Cancellable childOf(BaseContext parent) {
     Headroom.ensure();
-    var child = new Cancellable(parent, parent.deadline());
+    Cancellable scope = parent.scope();
+    var child =
+        new Cancellable(parent, parent.deadline(), scope == null ? Timer.NEVER : scope.when);
     child.attach();
     SafePoint.poll();
     return child;
@@ -49,23 +58,30 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
   static Cancellable childOf(
       BaseContext parent, Instant deadline, Duration left, @Nullable Throwable cause) {
     Headroom.ensure();
-    Instant inherited = parent.deadline();
-    if (inherited != null && inherited.isBefore(deadline)) {
+    long when = Clock.after(left);
+    Cancellable scope = parent.scope();
+    if (scope != null && scope.endsBefore(deadline, when)) {
       return childOf(parent);
     }
-    var child = new Cancellable(parent, deadline);
+    var child = new Cancellable(parent, deadline, when);
     child.attach();
-    child.expireAfter(left, cause);
+    var ending = new Ending(true, cause);
+    if (left.isPositive()) {
+      child.startTimer(ending);
+    } else {
+      child.end(ending);
+    }
     SafePoint.poll();
     return child;
   }
 
-  private void expireAfter(Duration left, @Nullable Throwable cause) {
-    if (!left.isPositive()) {
-      end(true, cause);
-      return;
-    }
-    Expiry started = Expiry.start(left, () -> end(true, cause));
+  /** Both clocks must agree: the system clock may have been set since this context was made. */
+  private boolean endsBefore(Instant otherDeadline, long otherWhen) {
+    return deadline != null && deadline.isBefore(otherDeadline) && when <= otherWhen;
+  }
+
+  private void startTimer(Ending ending) {
+    Expiry started = Expiry.start(this, when, ending);
     expiry = started;
     if (reason() != null) {
       started.stop();
@@ -74,12 +90,12 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
 
   @Override
   public void cancel() {
-    end(false, null);
+    end(new Ending(false, null));
   }
 
   @Override
   public void cancel(Throwable cause) {
-    end(false, requireNonNull(cause, "cause"));
+    end(new Ending(false, requireNonNull(cause, "cause")));
   }
 
   @Override
@@ -87,10 +103,15 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
     cancel();
   }
 
-  private void end(boolean expired, @Nullable Throwable cause) {
+  /** Ends this context alone, as a timer may. Returns true if {@link #end} must follow. */
+  boolean markEnded(Ending ending) {
+    return cancelNode(ending);
+  }
+
+  void end(Ending ending) {
     Headroom.ensure();
     Simulator.choicePoint();
-    cancelTree(new Ending(expired, cause));
+    cancelTree(ending);
     SafePoint.poll();
   }
 
@@ -103,7 +124,7 @@ final class Cancellable extends CancelNode implements BaseContext, CancelContext
     }
   }
 
-  /** Helps the canceller, so that nobody learns of the end while the channel is still open. */
+  /** Also closes the channel, so that nobody finds this context ended and its channel open. */
   @Nullable Ending ending() {
     Ending ending = (Ending) reason();
     if (ending != null) {

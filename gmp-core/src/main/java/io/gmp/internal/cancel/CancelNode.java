@@ -9,10 +9,11 @@ import org.jspecify.annotations.Nullable;
  * A node of the cancel tree. The first cancel gives it a reason, which its descendants inherit
  * unless they have their own.
  *
- * <p>A canceller walks the subtree by its links, so depth costs no stack, and holds one lock at a
- * time. A node that has a reason accepts no dependents, and leaves its parent's list only once its
- * own is empty. So unfinished work can always be reached from above: cancellers that meet share it,
- * and none returns before every descendant has its reason.
+ * <p>A canceller walks the subtree in a loop, so a deep tree needs no stack, and it holds one lock
+ * at a time. A node that has a reason accepts no new dependents, and leaves its parent's list only
+ * once its own list is empty. So every node that is still to be cancelled can be reached from its
+ * ancestors. Concurrent cancellers share that work, and none returns before every descendant has
+ * its reason.
  */
 public abstract non-sealed class CancelNode extends Dependent {
   private final SpinLock lock = new SpinLock();
@@ -28,7 +29,9 @@ public abstract non-sealed class CancelNode extends Dependent {
     super(parent);
   }
 
-  /** Follows the setting of the reason. Every canceller that passes calls it; it must not throw. */
+  /**
+   * Called after the reason is set, perhaps several times, and by timers. Must not block or throw.
+   */
   protected abstract void ended();
 
   /** Returns why this node was cancelled, or null if it has not been. */
@@ -45,6 +48,19 @@ public abstract non-sealed class CancelNode extends Dependent {
 
   private Object inheritedReason() {
     return requireNonNull(requireNonNull(parent).reason);
+  }
+
+  /**
+   * Cancels this node alone, and never blocks, so a timer may call it. Returns true if the node has
+   * dependents; somebody must then call {@link #cancelTree}.
+   */
+  protected final boolean cancelNode(Object why) {
+    end(why);
+    if (oldestDependent() != null) {
+      return true;
+    }
+    leave();
+    return false;
   }
 
   /** Cancels this node and its descendants. It runs listeners, so runtime code may not call it. */

@@ -1,8 +1,9 @@
 package io.gmp.internal.cancel;
 
 /**
- * Something to do when a {@link CancelNode} is cancelled. Whoever takes it off the node's list
- * decides, so exactly one of {@link #cancelled} and a successful {@link #detach} happens.
+ * Something to do when a {@link CancelNode} is cancelled. The canceller and {@link #detach} race to
+ * remove it from the node's list, so either {@link #cancelled} runs or the detach succeeds, never
+ * both.
  */
 public abstract non-sealed class Listener extends Dependent {
   /** Creates a listener that is not yet attached. */

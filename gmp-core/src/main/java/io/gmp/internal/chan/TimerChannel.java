@@ -115,13 +115,9 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
     return next < 0 ? NEVER : next;
   }
 
+  /** Moves the alarm to the caller's scheduler, which may mean starting the default one. */
   @Override
   public void waitBegan() {
-    adoptAlarm();
-  }
-
-  /** Moves the alarm to the caller's scheduler, which may mean starting the default one. */
-  private void adoptAlarm() {
     Timers current = Access.currentEngine().timers();
     Timers timers;
     long time;
@@ -171,13 +167,8 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
     return alarm.timers;
   }
 
-  private void announce(@Nullable Timers timers, long time) {
-    if (timers == null) {
-      return;
-    }
-    if (timers.haveEnded()) {
-      adoptAlarm(); // The latest receiver has gone, with its scheduler, and others still wait.
-    } else {
+  private static void announce(@Nullable Timers timers, long time) {
+    if (timers != null) {
       timers.announce(time);
     }
   }

@@ -72,7 +72,7 @@ final class Preload implements Runnable {
    */
   private static void loadRarePaths() {
 
-    initialize(Launcher.class, Log.class, Refugees.class);
+    initialize(Launcher.class, Log.class);
     Queue<Object> spareStacks = new MpmcAtomicArrayQueue<>(2);
     spareStacks.offer(spareStacks.size());
     spareStacks.poll();

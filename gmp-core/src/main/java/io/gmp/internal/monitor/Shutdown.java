@@ -1,20 +1,14 @@
 package io.gmp.internal.monitor;
 
-import static io.gmp.internal.timer.Timer.NEVER;
-
-import io.gmp.internal.Access;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.GoroutineCount;
 import io.gmp.internal.sched.Netpoll;
-import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Probes;
-import io.gmp.internal.sched.Procs;
 import io.gmp.internal.sched.Stack;
 import io.gmp.internal.sched.StackRegistry;
 import io.gmp.internal.sched.ThreadStarter;
 import io.gmp.internal.sched.Timers;
-import io.gmp.internal.timer.TimerHeap;
 import io.gmp.internal.wait.Gate;
 import io.gmp.internal.wait.WaitReason;
 import java.util.concurrent.atomic.AtomicReference;
@@ -28,7 +22,6 @@ public final class Shutdown {
   private final GoroutineCount goroutines;
   private final StackRegistry stacks;
   private final ThreadStarter threads;
-  private final Procs procs;
   private final Timers timers;
   private final Netpoll netpoll;
   private final Probes probes;
@@ -43,7 +36,6 @@ public final class Shutdown {
     goroutines = engine.goroutines();
     stacks = engine.stacks();
     threads = engine.threads();
-    procs = engine.procs();
     timers = engine.timers();
     netpoll = engine.netpoll();
     probes = engine.probes();
@@ -114,26 +106,10 @@ public final class Shutdown {
         stack.retire();
       }
       netpoll.close();
-      Refugees.passOn();
-      moveTimersToDefault();
+      timers.end();
       probes.close();
     } finally {
       ended.open();
-    }
-  }
-
-  /** Moves the timers that somebody outside may still wait for to the default scheduler. */
-  private void moveTimersToDefault() {
-    timers.end();
-    for (P p : procs.inUse()) {
-      TimerHeap heap = p.timers();
-      heap.close();
-      heap.dropSchedulerBound();
-      if (heap.earliest() != NEVER) {
-        Engine target = Access.get().defaultEngine();
-        heap.moveAllTo(target.procs().inUse()[0].timers());
-        target.timers().announce(target.procs().earliestTimer());
-      }
     }
   }
 }

@@ -134,7 +134,6 @@ public final class Sysmon implements Runnable {
           break;
         }
         due = pass(due);
-        Refugees.passOn();
       } catch (RuntimeException | Error e) {
         warnOnce(e); // Without sysmon nothing would recover.
         LockSupport.parkNanos(MAX_TICK_NANOS);

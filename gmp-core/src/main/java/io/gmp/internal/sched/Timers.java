@@ -3,7 +3,9 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.timer.OrphanTimers;
 import io.gmp.internal.timer.Timer;
+import io.gmp.internal.timer.TimerHelper;
 
 /** Decides which P's heap a timer joins, and when a P looks at its heap. */
 public final class Timers {
@@ -13,6 +15,12 @@ public final class Timers {
   /** Half a ring, so that a flood of due timers does not overflow it. */
   private static final int BATCH = RunQueue.CAPACITY / 2;
 
+  /** Made when a scheduler first closes with a timer pending. */
+  private static final class Orphans {
+    static final OrphanTimers TIMERS = new OrphanTimers(Clock::realNow);
+  }
+
+  private final TimerHelper helper = new TimerHelper();
   private final Procs procs;
   private final Idle idle;
 
@@ -32,10 +40,7 @@ public final class Timers {
     announce(when);
   }
 
-  /**
-   * The half of {@link #start} that may run under a {@link SpinLock}. It may drop the timer if
-   * {@link #haveEnded} is true afterwards.
-   */
+  /** The half of {@link #start} that may run under a {@link SpinLock}. */
   public void insert(Timer timer, long when) {
     if (when == NEVER) {
       return;
@@ -47,24 +52,44 @@ public final class Timers {
         m != null && m.engine.timers == this
             ? m.p
             : inUse[(int) (Thread.currentThread().threadId() % inUse.length)];
-    if (!p.timers.add(timer, when)) {
-      inUse[0].timers.add(timer, when);
+    boolean added = p.timers.add(timer, when) || inUse[0].timers.add(timer, when);
+    if (!added && timer.outlivesScheduler()) {
+      Orphans.TIMERS.heap().add(timer, when);
     }
   }
 
   /** The half of {@link #start} that must follow, outside any lock. */
   public void announce(long when) {
-    idle.watch(when);
+    if (ended) {
+      Orphans.TIMERS.announce();
+    } else {
+      idle.watch(when);
+    }
   }
 
-  /** Makes {@link #haveEnded} true. The caller then empties the heaps. */
+  /** Returns the thread for the work that a timer may not do itself. */
+  public TimerHelper helper() {
+    return helper;
+  }
+
+  /**
+   * Sysmon only, once the Ms have ended. Ends the helper, and leaves the timers that somebody
+   * outside may still wait for to the JDK's timer thread. So do later calls of {@link #start}.
+   */
   public void end() {
+    Thread helperThread = helper.close();
+    if (helperThread != null) {
+      ThreadStarter.joinUninterruptibly(helperThread);
+    }
     ended = true;
-  }
-
-  /** Returns whether the engine has terminated, so that no timer fires here any more. */
-  public boolean haveEnded() {
-    return ended;
+    for (P p : procs.inUse()) {
+      p.timers.close();
+      p.timers.dropSchedulerBound();
+      if (p.timers.earliest() != NEVER) {
+        p.timers.moveAllTo(Orphans.TIMERS.heap());
+        Orphans.TIMERS.announce();
+      }
+    }
   }
 
   /**

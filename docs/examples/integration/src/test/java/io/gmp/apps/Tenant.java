@@ -5,6 +5,8 @@ import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
 import io.gmp.chan.Select;
+import io.gmp.context.Context;
+import io.gmp.context.DeadlineExceededException;
 import io.gmp.sync.WaitGroup;
 import io.gmp.testing.Await;
 import java.net.InetAddress;
@@ -66,6 +68,20 @@ public final class Tenant {
         Await.parked(scheduler.spawn(() -> Go.sleep(FOR_EVER)));
         Await.parked(scheduler.spawn(() -> Thread.sleep(FOR_EVER)));
         Await.parked(scheduler.spawn(() -> Chan.unbuffered().receive()));
+      }
+    },
+    DEADLINES_FIRED_AND_PENDING {
+      @Override
+      void run(Scheduler scheduler) throws InterruptedException {
+        scheduler.run(
+            () -> {
+              Context.background().withTimeout(FOR_EVER);
+              try (var context = Context.background().withTimeout(MOMENT.multipliedBy(100))) {
+                context.run(() -> Go.sleep(FOR_EVER));
+              } catch (DeadlineExceededException expected) {
+                // The timers' helper thread has run.
+              }
+            });
       }
     },
     HAND_OFF_AND_OVERRUN {
