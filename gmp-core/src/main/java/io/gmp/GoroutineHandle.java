@@ -2,6 +2,7 @@ package io.gmp;
 
 import static io.gmp.internal.timer.Timer.NEVER;
 
+import io.gmp.internal.Failures;
 import io.gmp.internal.jdk.Log;
 import io.gmp.internal.sched.Accounting;
 import io.gmp.internal.sched.Clock;
@@ -40,15 +41,14 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   @Override
   protected void failed(Throwable failure) {
-    if (!isQuietExit(failure)) {
+    if (isEndedByCancel(failure)) {
+      Failures.logUnlessInterruption(this, failure);
+    } else if (!(failure instanceof GoExit)) {
       Panics.report(this, failure);
     }
   }
 
-  private boolean isQuietExit(Throwable failure) {
-    if (failure instanceof GoExit) {
-      return true;
-    }
+  private boolean isEndedByCancel(Throwable failure) {
     return wasCancelled()
         && (failure instanceof InterruptedException
             || (failure instanceof Exception && Thread.currentThread().isInterrupted()));

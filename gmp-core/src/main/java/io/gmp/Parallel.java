@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>Pieces may block and may make further calls, but must not wait for each other.
- *   <li>No piece outlives its call, and the caller sees all that the pieces wrote.
+ *   <li>No piece outlives its call. Pieces see the caller's scoped values, and the caller sees all
+ *       that the pieces wrote.
  *   <li>A failure stops the call's pieces that have not started, and waits for those that have. The
  *       first is thrown, with later ones suppressed: an unchecked one as it is, and a checked one
  *       as the cause of a {@link java.util.concurrent.CompletionException}.

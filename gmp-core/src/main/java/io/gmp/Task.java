@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Task<T extends @Nullable Object> extends Future<T> permits TaskHandle {
   /**
    * Waits for the result. An unchecked failure is rethrown as it is, and a checked one is the cause
-   * of a {@link CompletionException}.
+   * of a {@link CompletionException}. From the second call on, that shared failure ignores {@link
+   * Throwable#addSuppressed}.
    *
    * @return the result
    * @throws InterruptedException if the caller is interrupted first; the task goes on

@@ -7,6 +7,7 @@ import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.Failures;
 import io.gmp.internal.chan.Channel;
 import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.jdk.Suppression;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Simulator;
@@ -32,6 +33,9 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
 
   private @Nullable T result;
   private @Nullable Throwable failure;
+
+  /** Whether {@link #await} has thrown the failure. Two callers that race may both read false. */
+  private boolean failureThrown;
 
   /** Made when first asked for. */
   private volatile @Nullable Done done;
@@ -80,6 +84,10 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
     Join.await(this, NEVER);
     Throwable thrown = failureUnlessCancelled();
     if (thrown != null) {
+      if (failureThrown) {
+        Suppression.disable(thrown); // It has several callers now.
+      }
+      failureThrown = true;
       throw Failures.unchecked(thrown);
     }
     return result();
@@ -145,6 +153,18 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
   @Override
   protected void finished() {
     closeDone();
+  }
+
+  /** Gives the state in the words of the JDK's futures. */
+  @Override
+  public String toString() {
+    String state = "Not completed";
+    if (isAbandoned()) {
+      state = "Cancelled";
+    } else if (isDead()) {
+      state = failure == null ? "Completed normally" : "Completed exceptionally: " + failure;
+    }
+    return "task " + id() + "[" + state + "]";
   }
 
   /** Follows the write that settles the task; pairs with a receiver's look in {@link Done}. */

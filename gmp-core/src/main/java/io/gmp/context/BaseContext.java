@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.Body;
 import io.gmp.Call;
+import io.gmp.internal.Failures;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.SafePoint;
@@ -13,11 +14,11 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all contexts share. Each is a pair of a place in the cancel tree and a chain of values, so
- * that neither kind of question has to walk past contexts of the other kind.
+ * What all contexts share. Each points to its nearest cancellable ancestor and to its list of
+ * values, so asking whether it has ended skips the values, and a look-up skips the other contexts.
  */
 sealed interface BaseContext extends Context permits Cancellable, ValueContext {
-  /** A value, and those further from the context. */
+  /** One entry in a list of values, nearest to the context first. */
   final class Binding {
     private final Key<?> key;
     private final Object value;
@@ -117,7 +118,7 @@ sealed interface BaseContext extends Context permits Cancellable, ValueContext {
   @Override
   default @Nullable CancellationException err() {
     Ending ending = checkEnded();
-    return ending == null ? null : ending.err();
+    return ending == null ? null : Failures.handToCaller(ending.err());
   }
 
   @Override

@@ -98,7 +98,8 @@ public sealed interface Context permits CancelContext, BaseContext {
 
   /**
    * {@return how this context ended, or null if it has not} It is a {@link
-   * DeadlineExceededException} if time ran out, and is the same object every time.
+   * DeadlineExceededException} if time ran out, and is the same object every time. Since many
+   * callers share it, it ignores {@link Throwable#addSuppressed}.
    */
   @Nullable CancellationException err();
 
@@ -113,7 +114,7 @@ public sealed interface Context permits CancelContext, BaseContext {
    * goroutine belongs to the caller's scheduler, or to the default one if that has closed by then.
    *
    * @param body the goroutine's code
-   * @return the way to call it off
+   * @return the way to cancel it
    */
   Registration afterFunc(Body body);
 
@@ -123,8 +124,12 @@ public sealed interface Context permits CancelContext, BaseContext {
    *
    * <p>If the call returns, so does this, even if the context has just ended: an element received
    * or a lock taken is never lost. If it throws an exception after the context's interrupt, this
-   * throws {@link #err} instead. If the thread also had another reason to be interrupted, such as a
-   * cancelled goroutine or an enclosing {@code call}, the flag is left set.
+   * throws {@link #err} instead. If that exception says more than that the call was interrupted, as
+   * a failed rollback's does, this throws a copy of {@code err} that has it as a suppressed
+   * exception.
+   *
+   * <p>If anything else also interrupted the thread during the call, such as {@code shutdownNow}, a
+   * cancel of the goroutine or an enclosing {@code call}, the flag is left set.
    *
    * @param call what to do; it is not made if this context has already ended
    * @param <T> the result
@@ -167,7 +172,7 @@ public sealed interface Context permits CancelContext, BaseContext {
   /** Code that {@link #afterFunc} is holding until a context ends. */
   sealed interface Registration extends AutoCloseable permits AfterFunc {
     /**
-     * Calls the code off. It does not wait for code that has started.
+     * Keeps the code from running. It does not wait for code that has started.
      *
      * @return true if this call is what kept it from running
      */

@@ -3,12 +3,13 @@ package io.gmp.context;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.jdk.Suppression;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
-/** Why a context ended. The descendants that it took with it share one. */
+/** Why a context ended. The descendants that ended with it share the same object. */
 final class Ending {
   private static final VarHandle ERR =
       Fields.handle(MethodHandles.lookup(), "err", CancellationException.class);
@@ -16,7 +17,7 @@ final class Ending {
   private final boolean expired;
   private final @Nullable Throwable cause;
 
-  /** Made on demand: most contexts are closed with nobody asking, and a stack trace is dear. */
+  /** Made on demand: a stack trace is expensive, and most contexts are never asked for one. */
   private volatile @Nullable CancellationException err;
 
   Ending(boolean expired, @Nullable Throwable cause) {
@@ -29,6 +30,7 @@ final class Ending {
       CancellationException made =
           expired ? new DeadlineExceededException() : new CancellationException("context canceled");
       made.initCause(cause);
+      Suppression.disable(made);
       ERR.compareAndSet(this, (CancellationException) null, made);
     }
     return requireNonNull(err);

@@ -28,8 +28,8 @@ final class ValueContext implements BaseContext {
   }
 
   /**
-   * A new channel stands for Go's nil one. A shared one would put one lock into every select, and
-   * keep a goroutine that waits on it reachable, so that its leak could not be proved.
+   * Where Go returns a nil channel, this returns a new one each time. Every select would contend
+   * for a shared one, which would also keep its waiters reachable and so hide their leaks.
    */
   @Override
   public ReceiveChan<Void> done() {

@@ -25,7 +25,7 @@ final class Cond implements Condition {
   private final SpinLock guard = new SpinLock();
   private final WaitList waiters = new WaitList(guard);
 
-  /** Takes the lock back. Unlike {@link Lock#lock}, it never refuses for want of stack. */
+  /** Takes the lock back. Unlike {@link Lock#lock}, it does not check for stack space. */
   private final Runnable relock;
 
   Cond(Lock lock, Runnable relock) {

@@ -10,8 +10,13 @@ import io.gmp.internal.Access;
 import io.gmp.internal.Failures;
 import io.gmp.internal.cancel.CancelNode;
 import io.gmp.internal.cancel.Listener;
+import io.gmp.internal.jdk.ScopedBindings;
 import io.gmp.internal.sched.G;
+import java.util.Queue;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -26,15 +31,23 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>A member's failure goes to the group, never to the panic handler. A member may spawn more
- * members, but must not await or close its own group. With a limit that can deadlock, as in Go: if
- * every member waits in {@link #spawn}, none ends to make room. {@link #trySpawn} never waits.
+ * <p>A member's failure goes to the group, never to the panic handler. A member sees the scoped
+ * values that were bound where it was spawned. It may spawn more members, but must not await or
+ * close its own group. With a limit that can deadlock, as in Go: if every member waits in {@link
+ * #spawn}, none ends to make room. {@link #trySpawn} never waits.
  */
 public final class ErrGroup implements AutoCloseable {
+  private static final int MAX_LATER_FAILURES = 100;
+
   private final Context parent;
   private final CancelContext context;
   private final WaitGroup members = new WaitGroup();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+  /** What members threw once the context had ended, other than plain interruptions. */
+  private final Queue<Throwable> laterFailures = new ConcurrentLinkedQueue<>();
+
+  private final AtomicLong laterFailureCount = new AtomicLong();
   private final Runnable leave = this::leave;
 
   /** Null if there is no limit. */
@@ -49,6 +62,7 @@ public final class ErrGroup implements AutoCloseable {
     this.parent = requireNonNull(parent, "parent");
     context = parent.withCancel();
     slots = limit < 0 ? null : new WeightedSemaphore(limit);
+    Failures.forgetHanded();
   }
 
   /**
@@ -119,7 +133,7 @@ public final class ErrGroup implements AutoCloseable {
     }
     boolean spawned = false;
     try {
-      // Inside the member, so that the wrapper sees the body's failure, and its own is the group's.
+      // The wrapper runs inside the member: it sees the body's failure, and the group sees its own.
       Body wrapped = (Body) Access.get().propagate(body);
       Access.get().spawn(new Member(wrapped), leave);
       spawned = true;
@@ -130,7 +144,7 @@ public final class ErrGroup implements AutoCloseable {
     }
   }
 
-  /** Runtime code. The slot goes first, so that all are free once {@link #await} returns. */
+  /** Runtime code. Frees the slot first, so that all slots are free once {@link #await} returns. */
   private void leave() {
     freeSlot();
     members.takeOne();
@@ -144,7 +158,9 @@ public final class ErrGroup implements AutoCloseable {
 
   /**
    * Waits for all members, ends the context, and throws the first failure: an unchecked one as it
-   * is, a checked one as the cause of a {@link java.util.concurrent.CompletionException}.
+   * is, a checked one as the cause of a {@link CompletionException}. Up to 100 failures that
+   * followed it, or followed the end of the parent context, are suppressed exceptions of what this
+   * throws.
    *
    * @throws CancellationException the context's {@link Context#err}, if no member failed but one
    *     gave up because the parent context ended
@@ -153,17 +169,25 @@ public final class ErrGroup implements AutoCloseable {
   public void await() throws InterruptedException {
     members.await();
     context.cancel();
-    throwFailure();
+    Throwable first = failure.get();
+    if (first != null) {
+      reported = true;
+      throw withLaterFailures(first);
+    }
     if (cutShort) {
       // The parent's end may have reached a member before it reached this context.
-      throw requireNonNull(parent.isDone() ? parent.err() : context.err());
+      throw withLaterFailures(requireNonNull(parent.isDone() ? parent.err() : context.err()));
     }
   }
 
   /**
    * Ends the context and waits for all members, keeping the interrupt flag. Throws the first
    * failure as {@link #await} does, unless that has been thrown already. Members that just gave up
-   * have not failed.
+   * have not failed; if one threw more than an interruption, that is logged at level {@code DEBUG}.
+   *
+   * <p>If the caller has just had the same failure from elsewhere, as when it and a member awaited
+   * one task, it may be throwing that object already. This then throws it as the cause of a {@link
+   * CompletionException}.
    */
   @Override
   public void close() {
@@ -180,17 +204,25 @@ public final class ErrGroup implements AutoCloseable {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
-    if (!reported) {
-      throwFailure();
+    Throwable first = failure.get();
+    if (first != null && !reported) {
+      reported = true;
+      boolean inFlight = Failures.callerMayBeThrowing(first);
+      throw withLaterFailures(inFlight ? new CompletionException(first) : first);
+    }
+    for (Throwable later = laterFailures.poll(); later != null; later = laterFailures.poll()) {
+      Failures.logUnlessInterruption("a member of an ErrGroup", later);
     }
   }
 
-  private void throwFailure() {
-    Throwable first = failure.get();
-    if (first != null) {
-      reported = true;
-      throw Failures.unchecked(first);
+  /** As {@link Failures#unchecked}, and hands over the later failures. */
+  private RuntimeException withLaterFailures(Throwable first) {
+    boolean unchecked = first instanceof RuntimeException || first instanceof Error;
+    Throwable thrown = unchecked ? first : new CompletionException(first);
+    for (Throwable later = laterFailures.poll(); later != null; later = laterFailures.poll()) {
+      thrown = Failures.suppress(thrown, later);
     }
+    return Failures.unchecked(thrown);
   }
 
   private void memberThrew(Throwable thrown) {
@@ -198,6 +230,11 @@ public final class ErrGroup implements AutoCloseable {
       cutShort = true;
     } else if (failure.compareAndSet(null, thrown)) {
       context.cancel(thrown);
+      return;
+    }
+    if (!Failures.isOnlyInterruption(thrown)
+        && laterFailureCount.getAndIncrement() < MAX_LATER_FAILURES) {
+      laterFailures.add(thrown);
     }
   }
 
@@ -210,7 +247,9 @@ public final class ErrGroup implements AutoCloseable {
   private final class Member extends Listener implements Body {
     private final Body body;
 
-    /** Published by the attaching. */
+    private final @Nullable Object bindings = ScopedBindings.current();
+
+    /** Written before {@link #attach}, whose lock publishes it to the canceller. */
     private @Nullable G goroutine;
 
     Member(Body body) {
@@ -223,12 +262,14 @@ public final class ErrGroup implements AutoCloseable {
       goroutine = G.current();
       attach();
       try {
+        ScopedBindings.enter(bindings);
         body.execute();
       } catch (GoExit exit) {
         throw exit;
       } catch (Throwable thrown) {
         memberThrew(thrown);
       } finally {
+        ScopedBindings.exit(bindings);
         detach();
       }
     }

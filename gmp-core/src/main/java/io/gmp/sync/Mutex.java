@@ -43,9 +43,9 @@ public final class Mutex implements Lock {
    *   lists itself, sets mustWake        sets state to FREE
    *   reads state                        reads mustWake
    *
-   * One woken waiter at most is on its way. Until it has been through acquireOrEnlist again,
-   * unlocks wake nobody else and stay on the fast path. It goes there even if it is interrupted or
-   * late, so that it either holds the lock or leaves the duty with somebody who does.
+   * At most one waiter is awake at a time. Until it has called acquireOrEnlist again, unlocks wake
+   * nobody else and stay on the fast path. It makes that call even after an interrupt or a timeout,
+   * so it either takes the lock or sets mustWake for the current holder to see.
    *
    * A starving mutex is never FREE between two holders, so nobody can barge.
    */
@@ -68,10 +68,10 @@ public final class Mutex implements Lock {
 
   private volatile int state;
 
-  /** Written under the guard: waiters are listed, or were until they gave up, and none is awake. */
+  /** Whether an unlock must wake a waiter. Written under the guard; stays true if they give up. */
   private volatile boolean mustWake;
 
-  /** Under the guard: a woken waiter is on its way. */
+  /** Under the guard: a waiter has been woken, and has not yet tried to take the lock. */
   private boolean awake;
 
   /** Creates an unlocked mutex. */
@@ -155,7 +155,7 @@ public final class Mutex implements Lock {
       }
       updateMustWake();
       while (!takeIfFree()) {
-        // A failed exchange means a release, and the taker after it will see mustWake.
+        // If the exchange finds FREE, the holder has just unlocked, so try again.
         if (!starved || (int) STATE.compareAndExchange(this, HELD, STARVING) != FREE) {
           return false;
         }
@@ -215,26 +215,26 @@ public final class Mutex implements Lock {
 
   private void unlockStarving() {
     long now = Clock.now();
-    Waiter heir;
+    Waiter next;
     guard.lock();
     try {
       if (state != STARVING) {
         throw new IllegalStateException("unlock of unlocked Mutex");
       }
-      heir = waiters.poll();
+      next = waiters.poll();
       updateMustWake();
-      if (heir == null) {
+      if (next == null) {
         state = FREE; // The waiters have all given up.
         return;
       }
-      if (waiters.peek() == null || now - heir.number <= STARVATION_NANOS) {
+      if (waiters.peek() == null || now - next.number <= STARVATION_NANOS) {
         state = HELD;
       }
-      heir.number = HANDED_OVER;
+      next.number = HANDED_OVER;
     } finally {
       guard.unlock();
     }
-    heir.wake();
+    next.wake();
     Park.goyield();
   }
 

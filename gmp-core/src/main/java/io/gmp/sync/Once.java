@@ -18,7 +18,7 @@ public final class Once {
   private final Mutex mutex = new Mutex();
   private volatile boolean done;
 
-  /** Read racily, which is sound: a thread finds itself here only if it wrote that. */
+  /** Read without the lock. That is safe: a thread can see itself here only by its own write. */
   private @Nullable Thread runner;
 
   /** Creates a {@code Once} that has run nothing. */
@@ -59,7 +59,12 @@ public final class Once {
 
   /**
    * Returns a supplier that calls {@code supplier} once, like {@code sync.OnceValue}. Every call
-   * returns that result, or throws that failure.
+   * returns that result, or throws that failure, which then ignores {@link
+   * Throwable#addSuppressed}.
+   *
+   * <p><b>A failure is kept for ever</b>, even one caused by the first caller's cancel or deadline.
+   * If the supplier can be interrupted, run it in a goroutine of its own: keep a {@code Task} here,
+   * and await that.
    *
    * @param supplier computes the value; it is let go afterwards
    * @param <T> the value, which may be null
@@ -81,6 +86,7 @@ public final class Once {
 
     private void compute() {
       outcome.record(requireNonNull(supplier)::get);
+      outcome.share();
       supplier = null;
     }
 

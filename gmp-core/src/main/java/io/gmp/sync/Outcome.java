@@ -1,6 +1,7 @@
 package io.gmp.sync;
 
 import io.gmp.internal.Failures;
+import io.gmp.internal.jdk.Suppression;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,13 @@ final class Outcome<T extends @Nullable Object> {
       result = work.call();
     } catch (Throwable thrown) {
       failure = thrown;
+    }
+  }
+
+  /** Call before several callers get the failure, so that none adds its own exceptions to it. */
+  void share() {
+    if (failure != null) {
+      Suppression.disable(failure);
     }
   }
 

@@ -36,9 +36,9 @@ import java.util.concurrent.locks.ReadWriteLock;
  */
 public final class RWMutex implements ReadWriteLock {
   /*
-   * Writers take turns on an inner mutex, so the state word knows of one at most. Whoever waits
-   * sets its bit and lists itself in one hold of the guard. The bit sends the releaser to the
-   * guard, where it makes the waiters holders before it wakes them.
+   * Writers first take an inner mutex, so the state word tracks at most one. A thread that must wait
+   * sets its bit and lists itself while it holds the guard. A releaser that sees the bit takes the
+   * guard, makes the waiters holders, and then wakes them.
    */
 
   /** A writer holds the lock or waits for it, so no reader may enter. */
@@ -60,7 +60,7 @@ public final class RWMutex implements ReadWriteLock {
   private final WaitList waitingReaders = new WaitList(guard);
   private final WaitList waitingWriter = new WaitList(guard);
 
-  /** Empty outside the guard. A field, so that a writer can leave with no memory left. */
+  /** Empty outside the guard. A field, so that a writer can unlock when the heap is full. */
   private final WaitList admittedReaders = new WaitList(guard);
 
   private final Lock readLock = new ReadLock();
@@ -138,12 +138,12 @@ public final class RWMutex implements ReadWriteLock {
     Waiter.wakeAll(writer);
   }
 
-  /** The caller has the turn. */
+  /** The caller holds {@link #turn}. */
   private boolean tryWrite() {
     return STATE.compareAndSet(this, 0L, WRITER | WRITING);
   }
 
-  /** The caller has the turn, and loses it if this fails or throws. */
+  /** The caller holds {@link #turn}, which this unlocks if it fails or throws. */
   private boolean awaitWrite(long deadline) {
     boolean writing = false;
     try {

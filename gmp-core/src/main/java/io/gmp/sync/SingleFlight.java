@@ -36,7 +36,9 @@ public final class SingleFlight<K, V extends @Nullable Object> {
    * {@link java.util.concurrent.CompletionException}. Go calls this {@code Do}.
    *
    * <p>An interrupt concerns one caller alone. If it ends the work, one of those who were waiting
-   * runs its own {@code work} for the rest.
+   * runs its own {@code work} for the rest. So put {@code context.call} around this call, not
+   * inside {@code work}, whose failure all would share. A shared failure ignores {@link
+   * Throwable#addSuppressed}.
    *
    * @param key what is asked for
    * @param work computes it
@@ -58,8 +60,10 @@ public final class SingleFlight<K, V extends @Nullable Object> {
       if (running.leader.equals(mine.leader)) {
         throw new IllegalStateException("a SingleFlight call asked for its own key");
       }
-      running.landed.await(WaitReason.WAITGROUP_WAIT, NEVER);
+      running.hasFollowers = true;
+      running.finished.await(WaitReason.WAITGROUP_WAIT, NEVER);
       if (!running.abandoned) {
+        running.outcome.share(); // The leader may have missed the write above.
         return running.outcome.get();
       }
     }
@@ -74,10 +78,13 @@ public final class SingleFlight<K, V extends @Nullable Object> {
       }
       // Interrupted I/O throws something else, and keeps the flag.
       flight.abandoned = flight.outcome.failure() != null && flight.leader.isInterrupted();
+      if (flight.hasFollowers && !flight.abandoned) {
+        flight.outcome.share();
+      }
       return flight.outcome.get();
     } finally {
       flights.remove(key, flight);
-      flight.landed.open();
+      flight.finished.open();
     }
   }
 
@@ -91,11 +98,12 @@ public final class SingleFlight<K, V extends @Nullable Object> {
     SafePoint.poll();
   }
 
-  /** The leader writes it, and opening the gate publishes it. */
+  /** One execution. The leader writes the outcome, and opening the gate publishes it. */
   private static final class Flight<V extends @Nullable Object> {
     final Thread leader = Thread.currentThread();
-    final Gate landed = new Gate();
+    final Gate finished = new Gate();
     final Outcome<V> outcome = new Outcome<>();
     boolean abandoned;
+    volatile boolean hasFollowers;
   }
 }

@@ -23,7 +23,7 @@ final class Waits {
     return Clock.after(unit.toNanos(time));
   }
 
-  /** Begins an interruptible call: a safe point, and no acquiring with the flag already set. */
+  /** Begins an interruptible call: reaches a safe point, and throws if the flag is already set. */
   static void begin() throws InterruptedException {
     Headroom.ensure();
     SafePoint.poll();

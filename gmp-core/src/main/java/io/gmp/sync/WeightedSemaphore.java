@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class WeightedSemaphore {
+  /** Replaces the number of a waiter that is woken without permits. */
+  private static final long PASSED_OVER = -1;
+
   private final long size;
   private final SpinLock guard = new SpinLock();
 
@@ -60,7 +63,8 @@ public final class WeightedSemaphore {
 
   /**
    * Waits for permits and takes them. As in Go, a request for more than exist waits until it is
-   * interrupted, and holds up nobody else.
+   * interrupted, and holds up nobody else. A waiter that has been interrupted never gets permits
+   * that are released afterwards.
    *
    * @param permits how many
    * @throws InterruptedException only if none were taken; also if the flag was set beforehand
@@ -123,7 +127,9 @@ public final class WeightedSemaphore {
     }
     boolean acquired = false;
     try {
-      acquired = Waits.await(waiter, list, WaitReason.SEMACQUIRE, deadline);
+      acquired =
+          Waits.await(waiter, list, WaitReason.SEMACQUIRE, deadline)
+              && waiter.number != PASSED_OVER;
     } finally {
       if (!acquired) {
         giveBack(0); // Smaller requests may have been waiting behind this one.
@@ -167,7 +173,11 @@ public final class WeightedSemaphore {
 
   private @Nullable Waiter grant() {
     for (Waiter next = waiters.peek(); next != null && next.number <= free; next = waiters.peek()) {
-      free -= next.number;
+      if (next.isInterrupted()) {
+        next.number = PASSED_OVER;
+      } else {
+        free -= next.number;
+      }
       waiters.remove(next);
       granted.addLast(next);
     }

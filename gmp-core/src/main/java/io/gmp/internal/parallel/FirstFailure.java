@@ -21,14 +21,13 @@ final class FirstFailure {
   }
 
   /** Records a failure, from any thread. */
-  @SuppressWarnings("ReferenceEquality")
   synchronized void add(Throwable failure) {
     Throwable earlier = first;
     if (earlier == null) {
       boolean unchecked = failure instanceof RuntimeException || failure instanceof Error;
       first = unchecked ? failure : new CompletionException(failure);
-    } else if (failure != earlier && failure != earlier.getCause()) {
-      earlier.addSuppressed(failure);
+    } else {
+      first = Failures.suppress(earlier, failure);
     }
   }
 

@@ -8,6 +8,7 @@ import io.gmp.internal.Access;
 import io.gmp.internal.Failures;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.jdk.Headroom;
+import io.gmp.internal.jdk.ScopedBindings;
 import io.gmp.internal.jdk.ThreadResidue;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
@@ -160,7 +161,9 @@ public final class Forks {
 
   /** If true, a half may be offered only at its own fork, since the context may change later. */
   private boolean carriesContext() {
-    return propagates || ThreadResidue.hasInheritableLocals(Thread.currentThread());
+    return propagates
+        || ThreadResidue.hasInheritableLocals(Thread.currentThread())
+        || ScopedBindings.current() != null;
   }
 
   private void offerBelow(int limit) {

@@ -4,6 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.Body;
 import io.gmp.internal.Access;
+import io.gmp.internal.jdk.ScopedBindings;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Offers;
 import io.gmp.internal.sched.SafePoint;
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** A part of a {@code Parallel} call that runs as a goroutine, and fails to that call's caller. */
 class Piece extends Offers.Offer {
   private final Body body;
+
+  /** The scoped values of the thread that makes this piece, which waits for it. */
+  private final @Nullable Object bindings = ScopedBindings.current();
+
   private volatile @Nullable Throwable failure;
 
   Piece(Body body) {
@@ -56,7 +61,12 @@ class Piece extends Offers.Offer {
 
   @Override
   protected final void execute() throws Exception {
-    body.execute();
+    ScopedBindings.enter(bindings);
+    try {
+      body.execute();
+    } finally {
+      ScopedBindings.exit(bindings);
+    }
   }
 
   @Override

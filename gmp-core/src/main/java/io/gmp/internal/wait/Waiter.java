@@ -79,6 +79,11 @@ public final class Waiter {
     return waiter;
   }
 
+  /** Returns whether the waiting thread has been interrupted. */
+  public boolean isInterrupted() {
+    return thread.isInterrupted();
+  }
+
   /** Ends the wait. The caller removed this waiter from its list, and holds no lock. */
   public void wake() {
     if (stack == null) {
