@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Supplies the {@link Chooser} with whatever could take the next step: the engine's runnable
- * goroutines, and g0, which stands among them while a timer is due or an offer waits, so that those
- * race with the rest.
+ * goroutines, and g0. That placeholder is runnable while a timer is due or an offer waits, so
+ * timers and offers race with the goroutines.
  */
 final class Candidates {
   private final SimulatedEngine engine;

@@ -15,23 +15,23 @@ final class Chooser {
   private static final int HORIZON_DOUBLINGS = 11;
   private static final int MIN_TURN = 128;
 
-  private final Dice dice;
+  private final SplitMix random;
   private Strategy strategy;
   private int choicesLeft;
 
   /** The goroutine that stopped at a safe point in the last step. */
   private @Nullable G running;
 
-  Chooser(Dice dice) {
-    this.dice = dice;
+  Chooser(SplitMix random) {
+    this.random = random;
     strategy = draw(0);
   }
 
   private Strategy draw(int runnable) {
-    int doublings = dice.nextInt(HORIZON_DOUBLINGS);
-    int horizon = MIN_HORIZON << Math.min(doublings, dice.nextInt(HORIZON_DOUBLINGS));
-    choicesLeft = Math.max(horizon, MIN_TURN) + runnable; // Which pays for moving them.
-    return dice.nextInt(3) == 0 ? new RandomWalk(dice) : new Pct(dice, horizon);
+    int doublings = random.nextInt(HORIZON_DOUBLINGS);
+    int horizon = MIN_HORIZON << Math.min(doublings, random.nextInt(HORIZON_DOUBLINGS));
+    choicesLeft = Math.max(horizon, MIN_TURN) + runnable; // Covers the cost of moving them.
+    return random.nextInt(3) == 0 ? new RandomWalk(random) : new Pct(random, horizon);
   }
 
   void add(G g) {

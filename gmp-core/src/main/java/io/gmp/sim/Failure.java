@@ -5,6 +5,7 @@ import io.gmp.internal.inspect.LeakRecord;
 import io.gmp.internal.inspect.format.Dump;
 import io.gmp.internal.inspect.format.Group;
 import io.gmp.internal.jdk.Log;
+import io.gmp.internal.jdk.Suppression;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 
@@ -38,6 +39,7 @@ record Failure(long seed, Problem problem, History history, String dump) {
       return new AssertionError(report);
     }
     Report attached = new Report(report);
+    Suppression.enable(thrown); // The run is over, so its goroutines no longer share it.
     thrown.addSuppressed(attached);
     if (!Arrays.asList(thrown.getSuppressed()).contains(attached)) {
       // The JVM's own errors, among others, take no suppressed exception.

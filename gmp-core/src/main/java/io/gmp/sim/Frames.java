@@ -19,7 +19,7 @@ final class Frames {
     return type.startsWith(ROOT + "net.") || (type.startsWith(ROOT) && isFromOurJar(type));
   }
 
-  /** gmp's own tests and examples share its package names. */
+  /** The name is not enough, since gmp's own tests and examples share its package names. */
   private static boolean isFromOurJar(String type) {
     try {
       return Class.forName(type, false, Frames.class.getClassLoader())
@@ -41,7 +41,7 @@ final class Frames {
     return null;
   }
 
-  /** Woven code calls the engine directly, which the user never wrote. */
+  /** Leaves out a woven safe point, since that call is not in the user's source. */
   private static String callee(StackTraceElement frame) {
     String type = frame.getClassName();
     if (type.startsWith(ROOT + "internal.sched.SafePoint") || type.equals(ROOT + "SafePoints")) {

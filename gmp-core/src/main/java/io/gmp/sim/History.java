@@ -85,7 +85,7 @@ final class History {
     return count == other.count && fingerprint == other.fingerprint;
   }
 
-  /** Precedes each step, while the goroutine that took the last one is still where it stopped. */
+  /** Called before each step, while the previous goroutine's frames still show where it stopped. */
   void begins(G g, long time) {
     Turn last = current;
     if (ended || (last != null && last.g.equals(g) && goesOn(last.stop))) {
@@ -94,7 +94,7 @@ final class History {
     if (last != null && last.number >= locateFrom) {
       locate(last);
     }
-    fingerprint = Dice.mix(fingerprint + g.id()) + time;
+    fingerprint = SplitMix.mix(fingerprint + g.id()) + time;
     current = new Turn(count, g, time);
     turns[(int) (count++ % KEPT)] = current;
   }
@@ -104,7 +104,7 @@ final class History {
     return stop == Stop.SAFE_POINT || stop == Stop.YIELDED || stop == Stop.OTHER_WAIT;
   }
 
-  /** Follows each step of a goroutine. */
+  /** Called after each step of a goroutine. */
   void stopped(Stop stop) {
     if (current != null && !ended) {
       current.stop = stop;

@@ -62,7 +62,7 @@ final class Monitors {
     return false;
   }
 
-  /** Looks who holds each monitor. Follows every step while there is contention. */
+  /** Finds the holder of each monitor. Called after every step while there is contention. */
   void findHolders() {
     for (Contender contender : contenders) {
       if (contender.monitor != null) {
@@ -82,25 +82,27 @@ final class Monitors {
     return new FrozenThread(SimulatedGoroutines.threadOf(g)).holds(monitor);
   }
 
-  /** Returns whether a monitor is free of goroutines, and the JVM has yet to name its heir. */
+  /**
+   * Returns whether no goroutine holds a monitor, but the JVM has not yet woken a waiter for it.
+   */
   boolean awaitsRelease() {
     Contender first = firstUnheld();
-    return first != null && heirOf(first) == null;
+    return first != null && nextOwnerOf(first) == null;
   }
 
   /** Returns the waiter that the JVM has woken for a free monitor, if any. It must run next. */
-  @Nullable G takeHeir() {
+  @Nullable G takeNextOwner() {
     Contender first = firstUnheld();
-    Contender heir = first == null ? null : heirOf(first);
-    if (heir != null) {
-      contenders.remove(heir);
+    Contender nextOwner = first == null ? null : nextOwnerOf(first);
+    if (nextOwner != null) {
+      contenders.remove(nextOwner);
       chooser.endRunning();
-      return heir.g;
+      return nextOwner.g;
     }
     return null;
   }
 
-  /** Returns a runnable holder, which must run next, or null at an {@link #impasse}. */
+  /** Returns a runnable holder, which must run next, or null if every holder is blocked. */
   @Nullable G takeHolder() {
     for (Contender contender : contenders) {
       if (contender.holder != null && chooser.take(contender.holder)) {
@@ -116,14 +118,14 @@ final class Monitors {
 
   /** The JVM wakes one of a monitor's waiters, and the others only after that one has run. */
   @SuppressWarnings("ReferenceEquality")
-  private @Nullable Contender heirOf(Contender first) {
+  private @Nullable Contender nextOwnerOf(Contender first) {
     return contenders.stream()
         .filter(each -> each.woken && each.monitor == first.monitor)
         .findFirst()
         .orElse(null);
   }
 
-  Problem impasse() {
+  Problem blockedHolderProblem() {
     Contender last = contenders.getLast();
     boolean cycle = contenders.stream().anyMatch(each -> each.g.equals(last.holder));
     return Problem.contendedMonitor(last.g, last.monitor, last.holder, cycle);

@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Signs that the real world has reached into a {@link SimulatedEngine}, which no seed could replay.
+ * Records what other threads have done to a {@link SimulatedEngine}, which no seed could replay.
  * Unless it says otherwise, a method is for that engine's M.
  */
 final class OutsideEvents {
@@ -53,9 +53,9 @@ final class OutsideEvents {
   }
 
   /** Returns whether the JVM has made threads other than our goroutines' since the start. */
-  boolean strangersWereBorn() {
-    long born = Thread.ofVirtual().unstarted(() -> {}).threadId() - mainThread.threadId() - 1;
-    // The M was born after main, and stands in for it.
-    return born > engine.procs().inUse()[0].spawns();
+  boolean otherThreadsWereCreated() {
+    long created = Thread.ofVirtual().unstarted(() -> {}).threadId() - mainThread.threadId() - 1;
+    // The spawns include main, whose own id is not counted. The M's id makes up for that.
+    return created > engine.procs().inUse()[0].spawns();
   }
 }

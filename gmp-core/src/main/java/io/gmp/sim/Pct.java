@@ -34,16 +34,16 @@ final class Pct implements Strategy {
   private int nextChange;
 
   /** Spreads the change points over the first {@code horizon} steps. */
-  Pct(Dice dice, int horizon) {
-    salt = dice.nextLong();
-    changePoints = new int[dice.nextInt(MAX_CHANGE_POINTS + 1)];
-    Arrays.setAll(changePoints, _ -> dice.nextInt(horizon));
+  Pct(SplitMix random, int horizon) {
+    salt = random.nextLong();
+    changePoints = new int[random.nextInt(MAX_CHANGE_POINTS + 1)];
+    Arrays.setAll(changePoints, _ -> random.nextInt(horizon));
     Arrays.sort(changePoints);
   }
 
   private long rankOf(G g) {
     Long low = demotions == 0 ? null : demoted.get(g);
-    return low != null ? low : Dice.mix(salt + g.id()) | Long.MIN_VALUE;
+    return low != null ? low : SplitMix.mix(salt + g.id()) | Long.MIN_VALUE;
   }
 
   @Override
@@ -51,7 +51,7 @@ final class Pct implements Strategy {
     runnable.add(new Ranked(rankOf(g), g));
   }
 
-  /** Otherwise a goroutine that polls and yields would keep out the one that it waits for. */
+  /** Drops it to the last rank, or one that polls and yields would starve the one it waits for. */
   @Override
   public void addYielding(G g) {
     demoted.put(g, demotions++);

@@ -55,8 +55,23 @@ record Problem(String headline, @Nullable Throwable thrown, boolean repeats) {
         : found(cannotReplay(nameOf(g) + " " + wait + " holds while blocked; use a Mutex"));
   }
 
-  static Problem breaksReplay(G g, String deed, String instead) {
-    return new Problem(cannotReplay(nameOf(g) + " " + deed + "; use " + instead), null, false);
+  static Problem breaksReplay(G g, String action, String instead) {
+    return new Problem(cannotReplay(nameOf(g) + " " + action + "; use " + instead), null, false);
+  }
+
+  static Problem missedFutureTimeout(G g) {
+    return breaksReplay(
+        g,
+        "waits for a CompletableFuture whose orTimeout or completeOnTimeout counts real time, and"
+            + " virtual time has passed it",
+        "a context's deadline");
+  }
+
+  static Problem tooDeepToWait(@Nullable G g) {
+    return found(
+        nameOf(g)
+            + " waits under a stack too deep to leave the simulation's only thread, so nothing else"
+            + " can run; use fewer frames, or a larger -XX:G1HeapRegionSize");
   }
 
   static Problem wokenFromOutside(G g, @Nullable Thread waker) {

@@ -7,15 +7,15 @@ import java.util.List;
 
 /** Chooses uniformly. Good at orders that need many switches close together. */
 final class RandomWalk implements Strategy {
-  private final Dice dice;
+  private final SplitMix random;
   private final List<G> runnable = new ArrayList<>();
 
-  /** The goroutine at a safe point has to take its chance at one in this many. */
-  private final int patience;
+  /** At one safe point in this many, the running goroutine competes with the others. */
+  private final int switchOdds;
 
-  RandomWalk(Dice dice) {
-    this.dice = dice;
-    patience = 1 << dice.nextInt(4);
+  RandomWalk(SplitMix random) {
+    this.random = random;
+    switchOdds = 1 << random.nextInt(4);
   }
 
   @Override
@@ -30,14 +30,14 @@ final class RandomWalk implements Strategy {
 
   @Override
   public G pick() {
-    int index = dice.nextInt(runnable.size());
+    int index = random.nextInt(runnable.size());
     G last = runnable.removeLast();
     return index == runnable.size() ? last : runnable.set(index, last);
   }
 
   @Override
   public G pickAgainst(G running) {
-    if (dice.nextInt(patience) != 0) {
+    if (random.nextInt(switchOdds) != 0) {
       return running;
     }
     add(running);

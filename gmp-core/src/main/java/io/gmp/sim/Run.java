@@ -21,25 +21,26 @@ final class Run implements SimulatedEngine.Director {
   private static final long DEFAULT_MAX_STEPS = 10_000_000;
   private static final Duration DEFAULT_MAX_STEP_TIME = Duration.ofSeconds(30);
 
-  /** What the goroutines of a failed run get in which to end: this, and a little for each. */
+  /** The steps that a failed run gets for its goroutines to end. Each goroutine adds a few more. */
   private static final long CLEAR_UP_STEPS = 100_000;
 
-  /** How long a deadlock waits, if an outside thread may be about to explain it. */
+  /** How long to wait before reporting a deadlock, if an outside thread may yet wake somebody. */
   private static final long OUTSIDER_GRACE_NANOS = 1_000_000_000;
 
   private static final long POLL_NANOS = 10_000_000;
 
   final long seed;
-  final RandomGenerator usersDice;
+  final RandomGenerator usersRandom;
   final History history;
-  private final Dice dice;
-  private final Dice selectDice;
+  private final SplitMix random;
+  private final SplitMix selectRandom;
   private final Chooser chooser;
   private final SimulatedEngine engine;
   private final OutsideEvents outside;
   private final SimulatedGoroutines goroutines;
   private final Candidates candidates;
   private final Monitors monitors;
+  private final FutureTimeouts futureTimeouts = new FutureTimeouts();
   private final G main;
 
   private @Nullable Gate settling;
@@ -55,16 +56,16 @@ final class Run implements SimulatedEngine.Director {
   @Nullable G running;
 
   volatile Duration maxStepTime = DEFAULT_MAX_STEP_TIME;
-  volatile boolean calledOff;
+  volatile boolean aborted;
   volatile @Nullable Failure failure;
 
   Run(long seed, Body body, History history) {
     this.seed = seed;
     this.history = history;
-    dice = new Dice(seed);
-    selectDice = new Dice(dice.nextLong());
-    usersDice = new Dice(dice.nextLong());
-    chooser = new Chooser(dice);
+    random = new SplitMix(seed);
+    selectRandom = new SplitMix(random.nextLong());
+    usersRandom = new SplitMix(random.nextLong());
+    chooser = new Chooser(random);
     main = new MainGoroutine(body, this);
     engine = new SimulatedEngine(this, main);
     outside = engine.outside();
@@ -84,7 +85,7 @@ final class Run implements SimulatedEngine.Director {
       engine.spawnMain();
       while (problem == null && step()) {}
       if (problem == null && goroutines.liveCount() != 0) {
-        problem = explainStandstill();
+        problem = explainBlockedGoroutines();
       }
       if (problem != null) {
         failure = describe(problem);
@@ -121,11 +122,11 @@ final class Run implements SimulatedEngine.Director {
   }
 
   private boolean isOverdue() {
-    return steps >= maxSteps || (calledOff && !clearingUp);
+    return steps >= maxSteps || (aborted && !clearingUp);
   }
 
-  private void collectFromOutside(long patienceNanos) {
-    OutsideWake wake = outside.pollOutsideWake(patienceNanos);
+  private void collectFromOutside(long timeoutNanos) {
+    OutsideWake wake = outside.pollOutsideWake(timeoutNanos);
     for (; wake != null; wake = outside.pollOutsideWake(0)) {
       if (!monitors.released(wake.g())) {
         fail(Problem.wokenFromOutside(wake.g(), wake.waker()));
@@ -139,26 +140,26 @@ final class Run implements SimulatedEngine.Director {
 
   private @Nullable G pickUnderContention() {
     monitors.findHolders();
-    while (monitors.awaitsRelease() && !calledOff) {
+    while (monitors.awaitsRelease() && !aborted) {
       collectFromOutside(POLL_NANOS);
     }
-    G heir = monitors.takeHeir();
-    if (heir != null) {
-      return heir; // Before collecting, so that its step goes on as if it had never stopped.
+    G nextOwner = monitors.takeNextOwner();
+    if (nextOwner != null) {
+      return nextOwner; // Nothing is collected first, so the wait does not change the schedule.
     }
     candidates.collect();
     G holder = monitors.takeHolder();
     if (holder != null) {
       return holder;
     }
-    fail(monitors.impasse());
+    fail(monitors.blockedHolderProblem());
     return clearingUp ? chooser.pick() : null;
   }
 
   private void runG0(G g0) {
-    if (engine.hasDueTimer() && (!engine.hasOffer() || dice.nextInt(2) == 0)) {
+    if (engine.hasDueTimer() && (!engine.hasOffer() || random.nextInt(2) == 0)) {
       history.begins(g0, engine.now());
-      engine.fireTimer(dice);
+      engine.fireTimer(random);
       return;
     }
     G taken = engine.takeOffer();
@@ -181,7 +182,8 @@ final class Run implements SimulatedEngine.Director {
           fail(Problem.breaksReplay(g, "waits for a real socket", "Net.pipe()"));
         }
       }
-      case FINISHED, JDK_WAIT -> {}
+      case JDK_WAIT -> futureTimeouts.add(g, engine.now());
+      case FINISHED -> {}
     }
   }
 
@@ -197,18 +199,45 @@ final class Run implements SimulatedEngine.Director {
     }
   }
 
-  /** With everybody blocked, returns whether it found a way on. As in Go, time ends with main. */
+  /** Called when all are blocked. Ends a settle or, while main lives, advances the clock. */
   private boolean unblock() {
     if (settling != null) {
       settling.open();
       settling = null;
       return true;
     }
-    return (clearingUp ? goroutines.liveCount() != 0 : !main.isDead()) && engine.advanceClock();
+    return (clearingUp ? goroutines.liveCount() != 0 : !main.isDead()) && advanceClock();
   }
 
-  private Problem explainStandstill() {
-    if (!main.isDead() && !history.isRerun() && outside.strangersWereBorn()) {
+  /** Moves the clock to the next timer; returns false if there is none. */
+  private boolean advanceClock() {
+    boolean advanced = engine.advanceClock();
+    G overdue = futureTimeouts.pollOverdue(engine.now());
+    if (overdue != null) {
+      fail(Problem.missedFutureTimeout(overdue));
+    }
+    return advanced;
+  }
+
+  /** No other goroutine can run meanwhile, so this works only if the next step is a timer's. */
+  @Override
+  public boolean waitMounted() {
+    boolean alone =
+        chooser.isEmpty()
+            && !engine.hasGoroutineReady()
+            && !monitors.isContended()
+            && settling == null;
+    if (alone && !isOverdue() && (clearingUp || !main.isDead()) && advanceClock()) {
+      steps++;
+      engine.fireTimer(random);
+      return true;
+    }
+    fail(isOverdue() ? Problem.tooManySteps(maxSteps) : Problem.tooDeepToWait(running));
+    return false;
+  }
+
+  private Problem explainBlockedGoroutines() {
+    if (!main.isDead() && !history.isRerun() && outside.otherThreadsWereCreated()) {
       collectFromOutside(OUTSIDER_GRACE_NANOS);
     }
     if (problem != null) {
@@ -243,7 +272,7 @@ final class Run implements SimulatedEngine.Director {
   }
 
   @Override
-  public boolean interrupts() {
+  public boolean shouldSwitch() {
     if (!chooser.isEmpty() || engine.hasWork() || monitors.isContended() || isOverdue()) {
       return true;
     }
@@ -258,10 +287,10 @@ final class Run implements SimulatedEngine.Director {
 
   @Override
   public long nextSeed() {
-    return selectDice.nextLong();
+    return selectRandom.nextLong();
   }
 
-  /** A goroutine of this run. */
+  /** Called by a goroutine of this run. */
   void settle() throws InterruptedException {
     if (settling != null) {
       throw new IllegalStateException("another goroutine is already in Simulation.settle()");
@@ -277,7 +306,7 @@ final class Run implements SimulatedEngine.Director {
     }
   }
 
-  /** A goroutine of this run. */
+  /** Called by a goroutine of this run. */
   void limitSteps(long limit) {
     if (!clearingUp) {
       maxSteps = limit;

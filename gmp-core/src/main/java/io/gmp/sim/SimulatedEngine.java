@@ -34,7 +34,10 @@ final class SimulatedEngine extends Simulator {
     void direct();
 
     /** Returns whether the calling goroutine, which is at a safe point, should unmount. */
-    boolean interrupts();
+    boolean shouldSwitch();
+
+    /** See {@link Simulator#waitMounted}. */
+    boolean waitMounted();
 
     /** Called by a goroutine that is about to end with {@code failure}. */
     void panicked(G g, Throwable failure);
@@ -189,7 +192,12 @@ final class SimulatedEngine extends Simulator {
 
   /** For a goroutine. Returns whether the engine has a goroutine, a timer or an offer ready. */
   boolean hasWork() {
-    return !p.queue().isEmpty() || hasDueTimer() || hasOffer();
+    return hasGoroutineReady() || hasDueTimer();
+  }
+
+  /** As {@link #hasWork}, but not counting timers. */
+  boolean hasGoroutineReady() {
+    return !p.queue().isEmpty() || hasOffer();
   }
 
   /** Runs {@code g} until it unmounts. If it stays runnable, it is the caller's to run again. */
@@ -238,9 +246,14 @@ final class SimulatedEngine extends Simulator {
   protected void safePoint(Stack stack) {
     if (pointsToSkip > 0) {
       pointsToSkip--;
-    } else if (director.interrupts()) {
+    } else if (director.shouldSwitch()) {
       stack.yieldTo(Stack.Requeue.LOCAL);
     }
+  }
+
+  @Override
+  public boolean waitMounted() {
+    return director.waitMounted();
   }
 
   @Override

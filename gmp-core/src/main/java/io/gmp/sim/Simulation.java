@@ -91,12 +91,13 @@ public final class Simulation {
     for (int seed = 0; seed < seeds; seed++) {
       Failure failure = attempt(seed, body, History.plain());
       if (failure != null) {
-        throw rethrow(investigate(failure, body));
+        throw rethrow(rerunForSourceLines(failure, body));
       }
     }
   }
 
-  private static Throwable investigate(Failure failure, Body body) throws InterruptedException {
+  private static Throwable rerunForSourceLines(Failure failure, Body body)
+      throws InterruptedException {
     if (!failure.problem().repeats()) {
       return failure.toThrowable("");
     }
@@ -166,7 +167,7 @@ public final class Simulation {
    * @throws IllegalStateException outside a simulation
    */
   public static RandomGenerator random() {
-    return current("random").usersDice;
+    return current("random").usersRandom;
   }
 
   /**

@@ -7,12 +7,12 @@ import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The calling thread's part: it waits for a run, and gives up on one that takes no more steps. */
+/** Waits for a run on the calling thread, and aborts one that stops taking steps. */
 final class Supervisor {
   private static final Duration TICK = Duration.ofMillis(20);
 
-  /** How long a run that has been called off is given to clear up. */
-  private static final Duration FAREWELL = Duration.ofSeconds(1);
+  /** How long a run that has been aborted is given to clear up. */
+  private static final Duration ABORT_GRACE = Duration.ofSeconds(1);
 
   private Supervisor() {}
 
@@ -25,7 +25,7 @@ final class Supervisor {
     try {
       return watch(run, m);
     } catch (InterruptedException e) {
-      callOff(run, m);
+      abort(run, m);
       throw e;
     }
   }
@@ -41,7 +41,7 @@ final class Supervisor {
       Duration limit = run.maxStepTime;
       if (seen != 0 && TICK.multipliedBy(stillTicks).compareTo(limit) >= 0) {
         Failure failure = requireNonNullElseGet(run.failure, () -> stall(run, limit));
-        callOff(run, m);
+        abort(run, m);
         return failure;
       }
     }
@@ -53,12 +53,12 @@ final class Supervisor {
     return new Failure(run.seed, problem, run.history.copy(), run.dump());
   }
 
-  private static void callOff(Run run, Thread m) throws InterruptedException {
-    run.calledOff = true;
+  private static void abort(Run run, Thread m) throws InterruptedException {
+    run.aborted = true;
     G g = run.running;
     if (g != null) {
       g.cancel();
     }
-    m.join(FAREWELL);
+    m.join(ABORT_GRACE);
   }
 }

@@ -3,15 +3,22 @@ package io.gmp.sim;
 import static io.gmp.sim.Failing.report;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
+import io.gmp.context.Context;
+import io.gmp.context.DeadlineExceededException;
 import io.gmp.testing.Await;
+import io.gmp.testing.ChildProgram;
+import io.gmp.time.Time;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -152,5 +159,58 @@ class UnreplayableTest {
           }
         },
         "an outside thread has spawned");
+  }
+
+  @Test
+  void aFuturesTimeoutThatVirtualTimePasses() throws Exception {
+    report(() -> answerAfter(ofHours(2)), "cannot be replayed", "completeOnTimeout");
+    Simulation.explore(20, () -> answerAfter(Duration.ofMinutes(30)));
+  }
+
+  private static void answerAfter(Duration delay) throws Exception {
+    var answer = new CompletableFuture<String>().completeOnTimeout("late", 1, TimeUnit.HOURS);
+    try {
+      Time.afterFunc(delay, () -> answer.complete("answer"));
+      answer.get();
+      Go.sleep(ofHours(3));
+    } finally {
+      answer.cancel(false);
+    }
+  }
+
+  /** A stack of more than half a G1 region cannot unmount. */
+  @Test
+  void aWaitUnderADeepStackWorksAloneAndIsNamedOtherwise() throws Exception {
+    assertEquals(
+        ChildProgram.Result.success("PT1H named"),
+        ChildProgram.run(DeepWaits.class, "-XX:+UseG1GC", "-XX:G1HeapRegionSize=1m"));
+  }
+
+  static final class DeepWaits {
+    private static void descend(int frames, Body wait) throws Exception {
+      if (frames == 0) {
+        wait.execute();
+      } else {
+        descend(frames - 1, wait);
+      }
+    }
+
+    public static void main(String[] args) throws Exception {
+      Simulation.run(
+          () -> {
+            descend(50_000, () -> Go.sleep(ofHours(1)));
+            System.out.println(Duration.ofNanos(Time.nanoTime()));
+          });
+      report(() -> descend(50_000, () -> Go.spawn(() -> Go.sleep(ofHours(1))).join()), "too deep");
+      System.out.println("named");
+    }
+  }
+
+  @Test
+  void aContextsErrorCarriesTheReportAndItsDeadlineUsesNoThread() {
+    Body timesOut =
+        () -> Context.background().withTimeout(ofHours(1)).run(() -> Go.sleep(ofHours(2)));
+    var thrown = assertThrows(DeadlineExceededException.class, () -> Simulation.run(timesOut));
+    Failing.assertHas(Failing.attachedTo(thrown), "Failed with seed");
   }
 }

@@ -60,6 +60,12 @@ public abstract class Simulator {
   /** The mounted goroutine has reached a safe point. */
   protected abstract void safePoint(Stack stack);
 
+  /**
+   * Stands in for one park of a goroutine that is too deep to unmount, and so blocks the only M.
+   * Returns false if the run cannot go on.
+   */
+  public abstract boolean waitMounted();
+
   /** Called by the M for a goroutine that has unmounted and is runnable. */
   protected abstract void requeue(G g, Stack.Requeue where);
 

@@ -8,6 +8,7 @@ import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Handoff;
 import io.gmp.internal.sched.Probes;
 import io.gmp.internal.sched.SafePoint;
+import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.Stack;
 import java.util.concurrent.locks.LockSupport;
 
@@ -40,7 +41,12 @@ public final class Park {
         LockSupport.park();
       }
     } catch (StackOverflowError tooDeepToUnmount) {
-      parkPinned();
+      Simulator simulator = Simulator.current();
+      if (simulator == null) {
+        parkPinned();
+      } else if (!simulator.waitMounted()) {
+        throw tooDeepToUnmount;
+      }
     } finally {
       stack.endWait(deadline);
     }

@@ -2,13 +2,15 @@ package io.gmp.sim;
 
 import java.util.random.RandomGenerator;
 
-/** SplitMix64, written out because the JDK may change its generators, and a seed must keep. */
-final class Dice implements RandomGenerator {
+/**
+ * SplitMix64, written out because the JDK may change its generators, and a seed must stay valid.
+ */
+final class SplitMix implements RandomGenerator {
   private static final long GOLDEN_GAMMA = 0x9e3779b97f4a7c15L;
 
   private long state;
 
-  Dice(long seed) {
+  SplitMix(long seed) {
     state = mix(seed);
   }
 
