@@ -29,7 +29,7 @@ final class DelayedSpawn extends Timer implements Countdown {
   public boolean disarm() {
     lock.lock();
     try {
-      return callOff();
+      return disarmLocked();
     } finally {
       lock.unlock();
     }
@@ -40,7 +40,7 @@ final class DelayedSpawn extends Timer implements Countdown {
     boolean pending;
     lock.lock();
     try {
-      pending = callOff();
+      pending = disarmLocked();
       schedule(time);
     } finally {
       lock.unlock();
@@ -55,7 +55,7 @@ final class DelayedSpawn extends Timer implements Countdown {
     armed = true;
   }
 
-  private boolean callOff() {
+  private boolean disarmLocked() {
     boolean pending = armed;
     armed = false;
     stop();
@@ -69,7 +69,7 @@ final class DelayedSpawn extends Timer implements Countdown {
     }
   }
 
-  /** A reset that came meanwhile stands, and its spawn then serves for both. */
+  /** If the timer was reset meanwhile, keeps the new time, and spawns once for both. */
   @Override
   protected void postpone(long time) {
     lock.lock();
@@ -87,7 +87,7 @@ final class DelayedSpawn extends Timer implements Countdown {
   boolean claim(long now) {
     lock.lock();
     try {
-      return when <= now && callOff();
+      return when <= now && disarmLocked();
     } finally {
       lock.unlock();
     }

@@ -66,7 +66,7 @@ public final class GoTimer implements AutoCloseable {
   }
 
   /**
-   * Calls the event off. It does not wait for a goroutine that {@link Time#afterFunc} has spawned.
+   * Cancels the event. It does not wait for a goroutine that {@link Time#afterFunc} has spawned.
    *
    * @return true if this call prevented it; false if the timer was stopped already, its value
    *     received, or its goroutine spawned

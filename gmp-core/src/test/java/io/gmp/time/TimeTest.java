@@ -22,6 +22,8 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TimeTest {
@@ -184,20 +186,28 @@ class TimeTest {
 
   @Test
   void afterFuncEitherRunsOrIsStopped() throws Exception {
-    var settled = new WaitGroup();
-    Go.scheduler()
-        .run(
-            () -> {
-              for (int i = 0; i < 5_000; i++) {
-                settled.add(1);
-                var timer = Time.afterFunc(Duration.ofNanos(i % 50 * 20L), settled::done);
-                Go.gosched();
-                if (timer.stop()) {
-                  settled.done();
-                }
+    var outcomes = new AtomicIntegerArray(5_000);
+    try (var scheduler = Scheduler.builder().maxProcs(2).build()) {
+      scheduler.run(
+          () -> {
+            for (int i = 0; i < outcomes.length(); i++) {
+              int index = i;
+              var timer =
+                  Time.afterFunc(
+                      Duration.ofNanos(i % 50 * 20L), () -> outcomes.incrementAndGet(index));
+              Go.gosched();
+              if (timer.stop()) {
+                outcomes.incrementAndGet(index);
               }
-            });
-    settled.await();
+            }
+            // A close would refuse the spawn of a timer that is firing just now.
+            Await.until(
+                () -> IntStream.range(0, outcomes.length()).allMatch(i -> outcomes.get(i) > 0));
+          });
+    }
+    for (int i = 0; i < outcomes.length(); i++) {
+      assertEquals(1, outcomes.get(i), "runs and successful stops of timer " + i);
+    }
   }
 
   /** Go 1.26's order at GOMAXPROCS=1: they fire by deadline, and the last spawned holds runnext. */
