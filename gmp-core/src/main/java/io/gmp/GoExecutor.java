@@ -120,7 +120,10 @@ final class GoExecutor implements ExecutorService {
     return decider.get();
   }
 
-  /** Returns the first task to succeed or the last to fail, or null if the deadline came first. */
+  /**
+   * Returns the first task to succeed or else the first to fail, or null if the deadline came
+   * first.
+   */
   private <T extends @Nullable Object> @Nullable Future<T> race(
       Collection<? extends Callable<T>> tasks, long deadline) throws InterruptedException {
     List<Callable<T>> entrants = List.copyOf(tasks);
@@ -132,6 +135,9 @@ final class GoExecutor implements ExecutorService {
     try {
       for (int i = 0; i < entrants.size() && !race.decided.isOpen(); i++) {
         started.add(start(new Entrant<T>(entrants.get(i), race)));
+      }
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
       }
       return race.decided.await(WaitReason.JOIN, deadline) ? race.decider.get() : null;
     } finally {
@@ -245,6 +251,7 @@ final class GoExecutor implements ExecutorService {
   private static final class Race<T extends @Nullable Object> {
     final Gate decided = new Gate();
     final AtomicReference<@Nullable Future<T>> decider = new AtomicReference<>();
+    final AtomicReference<@Nullable Future<T>> firstToFail = new AtomicReference<>();
     final AtomicInteger yetToFail;
 
     Race(int entrants) {
@@ -265,13 +272,14 @@ final class GoExecutor implements ExecutorService {
     protected void failed(Throwable thrown) {
       super.failed(thrown);
       lost = true;
+      race.firstToFail.compareAndSet(null, this);
     }
 
     @Override
     protected void finished() {
       super.finished();
       if ((!lost || race.yetToFail.decrementAndGet() == 0)
-          && race.decider.compareAndSet(null, this)) {
+          && race.decider.compareAndSet(null, lost ? race.firstToFail.get() : this)) {
         race.decided.open();
       }
     }

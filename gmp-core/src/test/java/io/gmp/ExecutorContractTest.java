@@ -14,9 +14,11 @@ import io.gmp.testing.Await;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
@@ -49,6 +51,11 @@ class ExecutorContractTest {
     @Override
     void dispose() {
       scheduler.close();
+    }
+
+    @Override
+    void awaitEndOfTask(Thread thread) {
+      Await.until(() -> scheduler.numGoroutine() == 1);
     }
   }
 
@@ -91,6 +98,11 @@ class ExecutorContractTest {
     abstract ExecutorService create();
 
     void dispose() {}
+
+    /** Waits until the only other task, which ran on {@code thread}, has ended. */
+    void awaitEndOfTask(Thread thread) throws InterruptedException {
+      thread.join();
+    }
 
     @BeforeEach
     void open() {
@@ -279,6 +291,71 @@ class ExecutorContractTest {
               ExecutionException.class, () -> executor.invokeAny(List.of(failing, failing)));
       assertSame(failure, thrown.getCause());
       assertThrows(IllegalArgumentException.class, () -> executor.invokeAny(List.of()));
+    }
+
+    @Test
+    void invokeAnyReportsTheFirstFailure() {
+      var firstThread = new CompletableFuture<Thread>();
+      Callable<String> first =
+          () -> {
+            firstThread.complete(Thread.currentThread());
+            throw failure;
+          };
+      Callable<String> consequence =
+          () -> {
+            awaitEndOfTask(firstThread.get());
+            throw new IllegalStateException("a consequence");
+          };
+      var thrown =
+          assertThrows(
+              ExecutionException.class, () -> executor.invokeAny(List.of(consequence, first)));
+      assertSame(failure, thrown.getCause());
+    }
+
+    @Test
+    void invokeAnyHeedsAnInterruptThoughATaskHasSucceeded() {
+      List<Callable<String>> quick = Collections.nCopies(2_000, () -> "quick");
+      for (int i = 0; i < 20; i++) {
+        Thread.currentThread().interrupt();
+        assertThrows(InterruptedException.class, () -> executor.invokeAny(quick));
+      }
+    }
+
+    @Test
+    void aFinishedFutureIgnoresAnInterruptAndKeepsIt() throws Exception {
+      Future<String> future = executor.submit(() -> "done");
+      executor.close();
+      Thread.currentThread().interrupt();
+      assertEquals("done", future.get());
+      assertEquals("done", future.get(0, DAYS));
+      assertEquals(Future.State.SUCCESS, future.state());
+      assertTrue(executor.awaitTermination(0, DAYS));
+      assertThrows(NullPointerException.class, () -> future.get(0, null));
+      assertTrue(Thread.interrupted());
+    }
+
+    @Test
+    void anUnfinishedFutureHeedsAnInterruptBeforeATimeoutAndIsCancelledOnce() throws Exception {
+      Future<String> future = startBlocker();
+      Thread.currentThread().interrupt();
+      assertThrows(InterruptedException.class, () -> future.get(0, DAYS));
+      assertThrows(IllegalStateException.class, future::resultNow);
+      assertThrows(IllegalStateException.class, future::exceptionNow);
+      assertTrue(future.cancel(false));
+      assertFalse(future.cancel(true));
+      assertThrows(IllegalStateException.class, future::exceptionNow);
+      assertThrows(CancellationException.class, () -> future.get(0, DAYS));
+    }
+
+    @Test
+    void aFuturesTextGivesItsState() throws Exception {
+      Future<String> blocked = startBlocker();
+      assertTrue(blocked.toString().contains("[Not completed"), blocked::toString);
+      blocked.cancel(true);
+      List<Future<String>> ended = executor.invokeAll(List.of(() -> "", failing));
+      assertTrue(blocked.toString().endsWith("[Cancelled]"));
+      assertTrue(ended.get(0).toString().endsWith("[Completed normally]"));
+      assertTrue(ended.get(1).toString().endsWith("[Completed exceptionally: " + failure + "]"));
     }
 
     @Test

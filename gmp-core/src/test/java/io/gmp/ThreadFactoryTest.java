@@ -1,5 +1,8 @@
 package io.gmp;
 
+import static java.lang.Thread.State.BLOCKED;
+import static java.lang.Thread.State.TIMED_WAITING;
+import static java.lang.Thread.State.WAITING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -7,12 +10,17 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.testing.Await;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -138,5 +146,76 @@ class ThreadFactoryTest {
   @Test
   void aNullTaskIsRefused() {
     assertThrows(NullPointerException.class, () -> newThread(null));
+  }
+
+  @Test
+  void itAnswersEveryMethodAsAVirtualThreadDoes() throws Exception {
+    assertEquals(lifeOf(Thread.ofVirtual().factory()), lifeOf(scheduler.threadFactory()));
+  }
+
+  /** Returns all that a thread says of itself: new, in each kind of wait, and ended. */
+  private static List<Object> lifeOf(ThreadFactory factory) throws InterruptedException {
+    List<Object> answers = new CopyOnWriteArrayList<>();
+    Semaphore proceed = new Semaphore(0);
+    Object monitor = new Object();
+    Body life =
+        () -> {
+          answers.add(describe(Thread.currentThread()));
+          proceed.acquire();
+          proceed.tryAcquire(1, TimeUnit.DAYS);
+          synchronized (monitor) {
+            answers.add(Thread.holdsLock(monitor));
+          }
+          Thread.currentThread().interrupt();
+          throw new IllegalStateException("the end");
+        };
+    Thread thread = factory.newThread(life);
+    answers.add(describe(thread));
+    answers.add(outcomeOf(() -> thread.join(Duration.ZERO)));
+    answers.add(outcomeOf(() -> thread.setDaemon(false)));
+    thread.setName("renamed");
+    thread.setContextClassLoader(ClassLoader.getPlatformClassLoader());
+    thread.setUncaughtExceptionHandler(
+        (failed, t) -> answers.add(describe(failed) + t.getMessage()));
+    synchronized (monitor) {
+      thread.start();
+      for (Thread.State state : List.of(WAITING, TIMED_WAITING, BLOCKED)) {
+        Await.until(() -> thread.getState() == state);
+        answers.add(describe(thread));
+        answers.add(thread.join(Duration.ofMillis(1)));
+        answers.add(outcomeOf(thread::start));
+        proceed.release();
+      }
+    }
+    thread.join();
+    answers.add(describe(thread));
+    answers.add(outcomeOf(thread::start));
+    return answers;
+  }
+
+  private static String describe(Thread thread) {
+    ThreadGroup group = thread.getThreadGroup();
+    return Arrays.asList(
+            thread.getName(),
+            thread.getState(),
+            thread.isAlive(),
+            thread.isVirtual(),
+            thread.isDaemon(),
+            thread.isInterrupted(),
+            thread.getPriority(),
+            group,
+            thread.getContextClassLoader(),
+            thread.getUncaughtExceptionHandler() == null,
+            thread.getStackTrace().length > 0)
+        .toString();
+  }
+
+  private static String outcomeOf(Body call) {
+    try {
+      call.execute();
+      return "returned";
+    } catch (Exception e) {
+      return e.getClass().getName();
+    }
   }
 }

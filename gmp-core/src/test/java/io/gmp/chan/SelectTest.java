@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Go;
 import io.gmp.Goroutine;
+import io.gmp.Schedulers;
 import io.gmp.Task;
 import io.gmp.testing.Await;
 import java.time.Duration;
@@ -223,5 +224,25 @@ class SelectTest {
       balance += both.await() == send ? 1 : -1;
     }
     return balance;
+  }
+
+  @Test
+  void aWaitingSelectChoosesUniformlyAmongCasesOnOneChannel() throws InterruptedException {
+    int[] wins = new int[3];
+    Chan<Integer> chan = Chan.unbuffered();
+    try (var scheduler = Schedulers.cooperative().build()) {
+      scheduler.run(
+          () -> {
+            var select = new Select();
+            var cases = List.of(select.receive(chan), select.receive(chan), select.receive(chan));
+            for (int i = 0; i < 3_000; i++) {
+              Go.spawn(() -> chan.send(0)); // It runs only once the select waits.
+              wins[cases.indexOf(select.await())]++;
+            }
+          });
+    }
+    for (int count : wins) {
+      assertEquals(1_000, count, 200); // Nearly eight standard deviations.
+    }
   }
 }

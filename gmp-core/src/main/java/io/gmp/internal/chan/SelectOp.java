@@ -213,8 +213,10 @@ public final class SelectOp implements WaitQueue {
     }
   }
 
+  /** In the random order of the latest try, since of two cases on one channel the first wins. */
   private void joinQueues() {
-    for (SelectCase each : lockOrder) {
+    for (int i = 0; i < size; i++) {
+      SelectCase each = cases[tryOrder[i]];
       if (each.inWait) {
         each.channel.enqueue(each, each.sends);
       }
