@@ -2,6 +2,7 @@ package io.gmp;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.FatalExit;
 import io.gmp.internal.inspect.format.DeadlockWatch;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.parallel.Forks;
@@ -87,7 +88,8 @@ public final class Go {
    * other goroutines, which keep no JVM alive. If {@code body} calls {@link #exit}, it returns when
    * they have all finished. Meanwhile a panic on any scheduler prints a report and ends the JVM
    * with status 2. So does a deadlock, once a garbage collection has proven that no thread could
-   * wake any goroutine. An interrupt does not cut the wait short.
+   * wake any goroutine. Shutdown hooks then get five seconds. An interrupt does not cut the wait
+   * short.
    *
    * @param body the main goroutine's code
    * @throws IllegalStateException if the caller is a goroutine
@@ -106,6 +108,7 @@ public final class Go {
       if (end.exited) {
         DeadlockWatch.await(scheduler.engine, scheduler.shutdown().noGoroutines());
       }
+      FatalExit.blockIfBegun();
     } finally {
       Panics.PROGRAMS.decrementAndGet();
     }

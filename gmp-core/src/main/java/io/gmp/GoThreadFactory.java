@@ -31,7 +31,11 @@ final class GoThreadFactory implements ThreadFactory {
       if (failure instanceof GoExit || handler.equals(thread.getThreadGroup())) {
         throw failure; // A thread with no handler of its own names its group.
       }
-      handler.uncaughtException(thread, failure);
+      try {
+        handler.uncaughtException(thread, failure);
+      } finally {
+        thread.setUncaughtExceptionHandler(null); // If it throws, that panic must not return to it.
+      }
     }
   }
 }

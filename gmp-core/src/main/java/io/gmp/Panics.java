@@ -1,14 +1,15 @@
 package io.gmp;
 
+import io.gmp.internal.FatalExit;
 import io.gmp.internal.jdk.Log;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.Thread.UncaughtExceptionHandler;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** What happens to a failure that escapes a goroutine. */
 final class Panics {
-  private static final int EXIT_STATUS = 2;
-
   /** How many calls of {@link Go#main} are in progress. While any is, a panic is fatal. */
   static final AtomicInteger PROGRAMS = new AtomicInteger();
 
@@ -18,6 +19,9 @@ final class Panics {
   static void report(Goroutine goroutine, Throwable failure) {
     Scheduler scheduler = Go.scheduler();
     PanicHandler handler = scheduler.panicHandler();
+    if (handler == null) {
+      handler = uncaughtExceptionHandler();
+    }
     boolean fatal = PROGRAMS.get() != 0 && !scheduler.engine.isSimulated();
     try {
       if (handler != null) {
@@ -30,6 +34,18 @@ final class Panics {
         die(goroutine, failure);
       }
     }
+  }
+
+  /** Returns the handler that the JDK would call for this thread, if the program has set one. */
+  private static @Nullable PanicHandler uncaughtExceptionHandler() {
+    Thread thread = Thread.currentThread();
+    UncaughtExceptionHandler own = thread.getUncaughtExceptionHandler();
+    // A thread that has no handler of its own returns its group.
+    UncaughtExceptionHandler chosen =
+        own.equals(thread.getThreadGroup()) ? Thread.getDefaultUncaughtExceptionHandler() : own;
+    return chosen == null
+        ? null
+        : (goroutine, failure) -> chosen.uncaughtException(thread, failure);
   }
 
   private static void handle(PanicHandler handler, Goroutine goroutine, Throwable failure) {
@@ -52,7 +68,7 @@ final class Panics {
       System.err.printf("panic: %s%n%n%s [running]:%n%s", failure, goroutine, trace);
       System.err.flush();
     } finally {
-      System.exit(EXIT_STATUS);
+      FatalExit.begin();
     }
   }
 }

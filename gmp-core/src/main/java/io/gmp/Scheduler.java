@@ -13,6 +13,7 @@ import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.Spawner;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
@@ -434,8 +435,9 @@ public final class Scheduler implements AutoCloseable {
     }
 
     /**
-     * Replaces the default treatment of a panic, which is to log it to the {@link System.Logger}
-     * {@code io.gmp}.
+     * Replaces the default treatment of a panic, which is to pass it to the thread's
+     * uncaught-exception handler or the JVM's default one, and if neither is set to log it to the
+     * {@link System.Logger} {@code io.gmp}.
      *
      * @param handler called for each panic
      * @return this
@@ -459,7 +461,7 @@ public final class Scheduler implements AutoCloseable {
 
     /** {@return a new scheduler, which the caller should close} */
     public Scheduler build() {
-      return start(false);
+      return start(maxProcs, false);
     }
 
     /**
@@ -473,8 +475,11 @@ public final class Scheduler implements AutoCloseable {
       return DefaultScheduler.install(this);
     }
 
-    Scheduler start(boolean asDefault) {
-      int procs = asDefault && maxProcs == Config.FOLLOW_CPUS ? Settings.maxProcs() : maxProcs;
+    Scheduler startDefault(List<String> warnings) {
+      return start(maxProcs == Config.FOLLOW_CPUS ? Settings.maxProcs(warnings) : maxProcs, true);
+    }
+
+    private Scheduler start(int procs, boolean asDefault) {
       String title = name;
       if (title == null) {
         title = asDefault ? Config.DEFAULTS.name() : "gmp" + UNNAMED.incrementAndGet();

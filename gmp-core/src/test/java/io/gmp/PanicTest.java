@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.logging.Level;
 import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +54,56 @@ final class PanicTest {
           List.of("panic in goroutine " + goroutine.id() + " \"till\\n{0}\" of scheduler \"shop\""),
           logged.errors().stream().map(LogRecord::getMessage).toList());
       assertSame(failure, logged.errors().getFirst().getThrown());
+    }
+  }
+
+  @Test
+  void withoutAHandlerAPanicGoesToTheThreadsOrElseTheDefaultUncaughtExceptionHandler()
+      throws Exception {
+    List<String> heard = new CopyOnWriteArrayList<>();
+    Thread.UncaughtExceptionHandler before = Thread.getDefaultUncaughtExceptionHandler();
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, t) -> heard.add("default " + t.getMessage()));
+    try (Logged logged = new Logged();
+        Scheduler plain = Scheduler.builder().build()) {
+      plain.spawn(fail).join();
+      try (var executor = plain.newExecutor()) {
+        executor.execute(fail);
+      }
+      Thread dedicated = plain.threadFactory().newThread(fail);
+      dedicated.start();
+      dedicated.join();
+      plain
+          .spawn(
+              () -> {
+                Thread.currentThread().setUncaughtExceptionHandler((thread, t) -> heard.add("own"));
+                fail.execute();
+              })
+          .join();
+      scheduler.spawn(fail).join();
+      assertEquals(List.of("default boom", "default boom", "default boom", "own"), heard);
+      assertEquals(List.of(), logged.errors());
+      assertEquals(1, panics.size());
+    } finally {
+      Thread.setDefaultUncaughtExceptionHandler(before);
+    }
+  }
+
+  @Test
+  void aFailureAfterACancelIsLoggedForDebugging() throws Exception {
+    Logger logger = Logger.getLogger("io.gmp");
+    logger.setLevel(Level.FINE);
+    try (Logged logged = new Logged()) {
+      afterCancel(() -> Go.sleep(Duration.ofDays(1)));
+      afterCancel(fail);
+      assertEquals(
+          List.of(failure),
+          logged.records().stream()
+              .filter(record -> record.getLevel().equals(Level.FINE))
+              .map(LogRecord::getThrown)
+              .toList());
+    } finally {
+      logger.setLevel(null);
     }
   }
 

@@ -4,16 +4,20 @@ import static io.gmp.testing.ChildProgram.Result.success;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.gmp.chan.Chan;
 import io.gmp.sync.WaitGroup;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
 import io.gmp.testing.Hogs;
 import java.io.IOException;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
@@ -73,6 +77,15 @@ final class ProgramTest {
         List.of(Runtime.version().toString(), "java.base/java.lang", "java.base/jdk.internal.vm")) {
       assertTrue(result.err().contains(part), result.err());
     }
+  }
+
+  @Test
+  void aJvmWithoutContinuationsGivesTheSameErrorWithItsCause() throws Exception {
+    String err =
+        ChildProgram.run(Healthy.class, "-XX:+UnlockExperimentalVMOptions", "-XX:-VMContinuations")
+            .err();
+    String first = err.lines().findFirst().orElseThrow();
+    assertTrue(first.matches(".*gmp cannot schedule.*does not support continuations.*"), err);
   }
 
   @Test
@@ -208,6 +221,66 @@ final class ProgramTest {
             + where
             + "\" \\[running]:.*explode.*";
     assertTrue(result.err().matches(report), result.err());
+  }
+
+  @Test
+  void aPanicExitsWithStatus2ThoughAShutdownHookWaits() throws Exception {
+    try (var worker = new ChildProgram(Hooked.class, Map.of(), "-Dawaited=worker");
+        var main = new ChildProgram(Hooked.class, Map.of(), "-Dawaited=main")) {
+      for (ChildProgram.Result result : List.of(worker.finish(), main.finish())) {
+        assertEquals(2, result.status(), result.err());
+      }
+      assertEquals("hook finished", worker.finish().out());
+      assertEquals("", main.finish().out());
+    }
+  }
+
+  static final class Hooked {
+    public static void main(String[] args) {
+      Thread main = Thread.currentThread();
+      WaitGroup workers = new WaitGroup();
+      Body hook =
+          () -> {
+            workers.await();
+            if (System.getProperty("awaited").equals("main")) {
+              main.join();
+            }
+            System.out.println("hook finished");
+          };
+      Runtime.getRuntime().addShutdownHook(new Thread(hook));
+      Go.main(
+          () -> {
+            workers.spawn(Panicking::explode);
+            workers.await();
+          });
+      System.out.println("returned");
+    }
+  }
+
+  @Test
+  void aHealthyProgramThatIsOftenQuietIsCollectedInFullOnce() throws Exception {
+    assertEquals(success("1"), ChildProgram.run(OftenQuiet.class, "-XX:+UseG1GC"));
+  }
+
+  static final class OftenQuiet {
+    public static void main(String[] args) {
+      Chan<Integer> events = Chan.unbuffered();
+      GarbageCollectorMXBean full =
+          ManagementFactory.getGarbageCollectorMXBeans().stream()
+              .filter(collector -> collector.getName().contains("Old"))
+              .findFirst()
+              .orElseThrow();
+      Body feed =
+          () -> {
+            Await.until(() -> full.getCollectionCount() > 0);
+            events.send(1);
+            Thread.sleep(2_500);
+            events.close();
+          };
+      Thread.ofPlatform().daemon().start(feed);
+      Go.main(() -> events.forEach(event -> {}));
+      System.out.println(full.getCollectionCount());
+    }
   }
 
   static final class Panicking {

@@ -15,6 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -171,6 +175,26 @@ final class SettingsTest {
           .redirectOutput(ProcessBuilder.Redirect.DISCARD)
           .start()
           .waitFor();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-Dgmp.maxProcs=0", "-Dgmp.debug=schedtrace=often"})
+  void aBadSettingIsOneWarningThoughTheLogHandlerUsesTheScheduler(String flag) throws Exception {
+    assertEquals(success("warned done"), ChildProgram.run(SpawningHandler.class, flag));
+  }
+
+  static final class SpawningHandler extends StreamHandler {
+    @Override
+    public void publish(LogRecord record) {
+      Body print = () -> Go.scheduler().run(() -> System.out.println("warned"));
+      print.run();
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+      LogManager.getLogManager().reset();
+      Logger.getLogger("").addHandler(new SpawningHandler());
+      Go.scheduler().run(() -> System.out.println("done"));
     }
   }
 }

@@ -2,6 +2,7 @@ package io.gmp.internal;
 
 import io.gmp.internal.jdk.Log;
 import io.gmp.internal.sched.Config;
+import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -9,29 +10,30 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
   private Settings() {}
 
-  /** Returns the number of Ps that the user has asked for, or {@link Config#FOLLOW_CPUS}. */
-  public static int maxProcs() {
-    int count = maxProcs("gmp.maxProcs", System.getProperty("gmp.maxProcs"));
+  /**
+   * Returns the number of Ps that the user has asked for, or {@link Config#FOLLOW_CPUS}. Adds a
+   * line to {@code warnings} for each bad value.
+   */
+  public static int maxProcs(List<String> warnings) {
+    int count = maxProcs("gmp.maxProcs", System.getProperty("gmp.maxProcs"), warnings);
     return count != Config.FOLLOW_CPUS
         ? count
-        : maxProcs("GOMAXPROCS", System.getenv("GOMAXPROCS"));
+        : maxProcs("GOMAXPROCS", System.getenv("GOMAXPROCS"), warnings);
   }
 
-  private static int maxProcs(String setting, @Nullable String value) {
+  private static int maxProcs(String setting, @Nullable String value, List<String> warnings) {
     if (value == null || value.isBlank()) {
       return Config.FOLLOW_CPUS;
     }
     OptionalInt count = parseProcs(value);
     if (count.isEmpty()) {
-      Log.logger()
-          .log(
-              System.Logger.Level.WARNING,
-              "ignoring "
-                  + setting
-                  + "="
-                  + Log.quote(value)
-                  + ": expected a whole number from 1 to "
-                  + Config.MAX_PROCS);
+      warnings.add(
+          "ignoring "
+              + setting
+              + "="
+              + Log.quote(value)
+              + ": expected a whole number from 1 to "
+              + Config.MAX_PROCS);
     }
     return count.orElse(Config.FOLLOW_CPUS);
   }

@@ -33,7 +33,12 @@ public final class Chaos {
 
   static void main() throws Exception {
     director = Thread.currentThread();
-    Thread.setDefaultUncaughtExceptionHandler((_, failure) -> fail(failure));
+    Thread.setDefaultUncaughtExceptionHandler(
+        (_, failure) -> {
+          if (!(failure instanceof Spawns.PlannedPanic)) {
+            fail(failure);
+          }
+        });
     failOnComplaints();
     Thread.ofPlatform().name("chaos-clock").daemon().start(Chaos::keepTime);
     Duration length = Duration.ofSeconds(Long.getLong("chaos.seconds"));
@@ -59,8 +64,7 @@ public final class Chaos {
   private static void failOnComplaints() {
     LOGGER.setFilter(
         record -> {
-          if (!(record.getThrown() instanceof Spawns.PlannedPanic)
-              && !record.getMessage().contains("reached maxThreads")) {
+          if (!record.getMessage().contains("reached maxThreads")) {
             fail(new AssertionError(record.getMessage(), record.getThrown()));
           }
           return false;

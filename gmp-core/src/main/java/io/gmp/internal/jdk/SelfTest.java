@@ -1,5 +1,7 @@
 package io.gmp.internal.jdk;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,8 @@ public final class SelfTest implements Executor, Runnable {
       new SelfTest().drive();
     } catch (RuntimeException e) {
       throw Lookups.unsupported(e);
+    } catch (ExceptionInInitializerError | NoClassDefFoundError e) { // As without continuations.
+      throw Lookups.unsupported(requireNonNullElse(e.getCause(), e));
     }
     passed = true;
   }

@@ -1,5 +1,6 @@
 package io.gmp.internal.inspect.format;
 
+import io.gmp.internal.FatalExit;
 import io.gmp.internal.inspect.Inspector;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
@@ -10,11 +11,15 @@ import io.gmp.internal.wait.WaitReason;
  * How the thread in {@code Go.main} waits. Any thread of the JVM may yet wake a goroutine, so that
  * all are asleep proves nothing. When they have been for a second, this runs a leak check, and a
  * deadlock is proven if that leaves no goroutine. Otherwise it tries again only after one has run.
+ *
+ * <p>A leak check is a full collection. Each one that fails makes the next wait four times as long,
+ * so a healthy program pays for few, and a deadlock is found within four times its longest quiet
+ * spell.
  */
 public final class DeadlockWatch {
   private static final long LOOK_NANOS = 500_000_000;
-  private static final int QUIET_LOOKS = 2;
-  private static final int EXIT_STATUS = 2;
+  private static final int FIRST_QUIET_LOOKS = 2;
+  private static final int BACK_OFF = 4;
 
   /** Beyond this, a report is grouped. */
   private static final int MAX_PARAGRAPHS = 1_000;
@@ -22,6 +27,10 @@ public final class DeadlockWatch {
   private final Engine engine;
   private long activity = -1;
   private long quietLooks;
+  private long quietLooksNeeded = FIRST_QUIET_LOOKS;
+
+  /** The activity at the latest check that proved nothing. */
+  private long checkedAt = -1;
 
   private DeadlockWatch(Engine engine) {
     this.engine = engine;
@@ -37,6 +46,7 @@ public final class DeadlockWatch {
     while (!end.isOpen()) {
       try {
         if (!end.await(WaitReason.JOIN, Clock.after(LOOK_NANOS))) {
+          FatalExit.blockIfBegun(); // What a panic leaves behind is not a second error.
           watch.look();
         }
       } catch (InterruptedException e) {
@@ -53,9 +63,11 @@ public final class DeadlockWatch {
     long before = activity;
     activity = inspector.activity();
     quietLooks = activity == before && inspector.isIdle() ? quietLooks + 1 : 0;
-    if (quietLooks != QUIET_LOOKS || !inspector.areAllAsleep()) {
+    if (quietLooks != quietLooksNeeded || activity == checkedAt || !inspector.areAllAsleep()) {
       return;
     }
+    checkedAt = activity;
+    quietLooksNeeded *= BACK_OFF;
     // Another caller's leak check may have taken them all already.
     boolean collected = isEmpty() || inspector.proveLeaks().collected();
     boolean noneLeft = isEmpty();
@@ -80,7 +92,8 @@ public final class DeadlockWatch {
       System.err.print(report(inspector));
       System.err.flush();
     } finally {
-      System.exit(EXIT_STATUS);
+      FatalExit.begin();
+      FatalExit.blockIfBegun();
     }
   }
 

@@ -35,9 +35,12 @@ public record DebugOptions(
   }
 
   /** Puts the two settings in force for the default scheduler's {@code engine}. */
-  public static void apply(Engine engine, @Nullable String property, @Nullable String variable) {
-    DebugOptions options =
-        parse(property, variable, text -> Log.logger().log(System.Logger.Level.WARNING, text));
+  public static void apply(
+      Engine engine,
+      @Nullable String property,
+      @Nullable String variable,
+      Consumer<String> warnings) {
+    DebugOptions options = parse(property, variable, warnings);
     current = options;
     if (options.accounting) {
       engine.accounting().turnOn();
