@@ -1,5 +1,6 @@
 package io.gmp.apps;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -7,9 +8,11 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.gmp.Body;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.Task;
+import io.gmp.context.Context;
 import io.gmp.testing.Await;
 import java.net.URL;
 import java.sql.Connection;
@@ -17,6 +20,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -27,6 +31,8 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Goroutines share a HikariCP pool. Works in a schema of its own, which it drops. */
 class PostgresTest {
@@ -133,6 +139,41 @@ class PostgresTest {
       Throwable failure = assertThrows(CompletionException.class, query::await).getCause();
       assertEquals("57014", assertInstanceOf(SQLException.class, failure).getSQLState());
       assertEquals(backend, column(connection, "select pg_backend_pid()"));
+    }
+  }
+
+  /** A timeout of zero ends the context before the query has been sent. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 200})
+  void aDeadlineCancelsTheStatementAndKeepsTheConnection(int millis) throws Exception {
+    try (Connection connection = pool.getConnection();
+        Statement statement = connection.createStatement()) {
+      List<Long> backend = column(connection, "select pg_backend_pid()");
+      Body request =
+          () -> {
+            try (var context = Context.background().withTimeout(Duration.ofMillis(millis))) {
+              executeWithin(context, statement, ENDLESS_QUERY);
+            }
+          };
+      Throwable failure = assertThrows(CompletionException.class, () -> scheduler.run(request));
+      assertEquals("57014", assertInstanceOf(SQLException.class, failure.getCause()).getSQLState());
+      awaitEndlessQueries(0);
+      assertEquals(backend, column(connection, "select pg_backend_pid()"));
+    }
+  }
+
+  static void executeWithin(Context context, Statement statement, String sql) throws SQLException {
+    var finished = new CountDownLatch(1);
+    Body cancel =
+        () -> {
+          do {
+            statement.cancel(); // Repeated, since it does nothing until the query has been sent.
+          } while (!finished.await(50, MILLISECONDS));
+        };
+    try (var _ = context.afterFunc(cancel)) {
+      statement.execute(sql);
+    } finally {
+      finished.countDown();
     }
   }
 
