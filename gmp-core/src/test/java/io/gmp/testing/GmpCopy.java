@@ -8,6 +8,7 @@ import java.nio.file.Path;
 
 /** Loads another copy of gmp and its tests, as a second application in one server has. */
 public class GmpCopy extends URLClassLoader {
+  @SuppressWarnings("this-escape")
   public GmpCopy() throws IOException {
     super(new URL[0], ClassLoader.getPlatformClassLoader());
     for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
