@@ -115,8 +115,42 @@ public final class Go {
   }
 
   /**
-   * Parks the caller, like {@code time.Sleep}. In a goroutine it uses the P's own timers, so it is
-   * cheaper than {@link Thread#sleep}.
+   * Makes every virtual thread that is created from now on a goroutine, whoever creates it. Call it
+   * first in {@code main}, or after {@link Scheduler.Builder#buildDefault}, since it starts the
+   * default scheduler. A second call does nothing. {@code -javaagent:gmp-core.jar=--adopt} does the
+   * same with no edit.
+   *
+   * {@snippet :
+   * Go.adoptVirtualThreads();
+   * try (var executor = Executors.newVirtualThreadPerTaskExecutor()) {
+   *   executor.submit(() -> handle(request)); // Runs as a goroutine.
+   * }
+   * }
+   *
+   * <p>An adopted thread runs on the scheduler of the goroutine that starts it, or else on the
+   * default one, and closing that scheduler cancels it. It is still the JDK's virtual thread and is
+   * never reused. What escapes it goes to its uncaught-exception handler and is no panic, and
+   * {@link Scheduler.Builder#propagate} is not applied.
+   *
+   * @throws IllegalStateException if another copy of gmp has adopted them; if later threads might
+   *     escape, as they may once the JDK's scheduler has run any; or if this JDK's internals differ
+   */
+  public static void adoptVirtualThreads() {
+    Adoption.begin();
+  }
+
+  /** {@return the calling goroutine, or null if the caller is not one} */
+  public static @Nullable Goroutine current() {
+    G g = G.current();
+    if (g == null) {
+      return null;
+    }
+    return g instanceof Goroutine handle ? handle : new GoroutineView(g);
+  }
+
+  /**
+   * Parks the caller, like {@code time.Sleep}. Unlike {@link Thread#sleep}, it follows a
+   * simulation's clock.
    *
    * @param duration zero or less returns at once, without yielding
    * @throws InterruptedException if the caller is interrupted

@@ -3,7 +3,7 @@ package io.gmp;
 import java.time.Duration;
 
 /** The handle of a goroutine. Go has none; here one can be joined and cancelled. */
-public sealed interface Goroutine permits GoroutineHandle {
+public sealed interface Goroutine permits GoroutineHandle, GoroutineView {
   /** What a goroutine is doing. These are Go's states. */
   enum State {
     /** Created but not yet spawned. */

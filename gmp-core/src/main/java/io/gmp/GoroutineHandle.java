@@ -66,8 +66,12 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   @Override
   public final State state() {
+    return stateOf(this);
+  }
+
+  static State stateOf(G g) {
     Simulator.choicePoint();
-    return switch (phase()) {
+    return switch (g.phase()) {
       case IDLE -> State.IDLE;
       case RUNNABLE -> State.RUNNABLE;
       case RUNNING -> State.RUNNING;
@@ -79,11 +83,15 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   @Override
   public final Duration runningTime() {
-    long nanos = Accounting.runningTime(this);
+    return runningTimeOf(this);
+  }
+
+  static Duration runningTimeOf(G g) {
+    long nanos = Accounting.runningTime(g);
     if (nanos < 0) {
       throw new IllegalStateException(
           "no running time is kept for "
-              + this
+              + describe(g)
               + ": build its scheduler with accounting(true), or set -Dgmp.debug=accounting=1");
     }
     return Duration.ofNanos(nanos);
@@ -101,7 +109,11 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   @Override
   public final String toString() {
-    return "goroutine " + id() + (name.isEmpty() ? "" : " " + Log.quote(name));
+    return describe(this);
+  }
+
+  static String describe(G g) {
+    return "goroutine " + g.id() + (g.name().isEmpty() ? "" : " " + Log.quote(g.name()));
   }
 
   /** A goroutine that tells somebody when it has finished. */

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -27,6 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -297,5 +299,34 @@ final class GoroutineTest {
       context.remove();
     }
     assertEquals(Collections.nCopies(5, "trace"), seen);
+  }
+
+  @Test
+  void currentIsTheCallersOwnHandle() throws Exception {
+    assertNull(Go.current());
+    try (Scheduler scheduler = Scheduler.builder().build()) {
+      CompletableFuture<Goroutine> seen = new CompletableFuture<>();
+      assertSame(scheduler.spawn(() -> seen.complete(Go.current())), seen.get());
+    }
+  }
+
+  @Test
+  void aTaskHasACurrentGoroutineToo() throws Exception {
+    try (Scheduler scheduler = Scheduler.builder().build()) {
+      CompletableFuture<Goroutine> seen = new CompletableFuture<>();
+      Task<Boolean> task =
+          scheduler.async(
+              () -> {
+                seen.complete(Go.current());
+                while (!Thread.interrupted()) {
+                  LockSupport.park();
+                }
+                return seen.get().equals(Go.current());
+              });
+      Await.parked(seen.get());
+      seen.get().cancel();
+      seen.get().join();
+      assertTrue(task.await());
+    }
   }
 }

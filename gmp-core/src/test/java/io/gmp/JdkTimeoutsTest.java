@@ -246,6 +246,22 @@ final class JdkTimeoutsTest {
     assertEquals("true 1", new Sleeps().call());
   }
 
+  /** On one JDK the timers are elsewhere. On the other they are asked for the wrong time. */
+  static final class OnOtherJdks {
+    public static void main(String[] args) throws Exception {
+      try (GmpCopy moved = GmpCopy.misspelling("DelayedTaskSchedulers", "DelayedTaskSchedulerZ");
+          GmpCopy uncalled = GmpCopy.misspelling("toNanos", "toHours")) {
+        System.out.println(moved.<Callable<String>>create(Sleeps.class).call());
+        System.out.println(uncalled.<Callable<String>>create(Sleeps.class).call());
+      }
+    }
+  }
+
+  @Test
+  void aJdkThatDiffersKeepsItsOwnTimers() throws Exception {
+    assertEquals(success("false 0 false 0"), ChildProgram.run(OnOtherJdks.class));
+  }
+
   /** The copy that installs the hook is the one that goes. */
   static final class Redeploys {
     public static void main(String[] args) throws Exception {

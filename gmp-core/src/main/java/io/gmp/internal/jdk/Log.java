@@ -16,7 +16,7 @@ public final class Log {
     Runnable log = () -> logger().log(System.Logger.Level.WARNING, message, cause);
     VirtualThreads.pin(); // Starting a thread takes a monitor, and the caller may hold the guard.
     try {
-      VirtualThreads.create(VirtualThreads.defaultScheduler(), log, false).start();
+      VirtualThreads.create(VirtualThreads.jdkScheduler(), log, false).start();
     } catch (OutOfMemoryError noThread) {
       System.err.println("gmp: " + message);
     } finally {

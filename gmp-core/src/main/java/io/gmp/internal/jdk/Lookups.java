@@ -11,6 +11,10 @@ import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Finds private members of {@code java.base}, with no JVM flag.
@@ -33,6 +37,14 @@ final class Lookups {
 
   static Lookups in(String className) throws ReflectiveOperationException {
     return new Lookups(type(className));
+  }
+
+  static Lookups in(Class<?> type) throws ReflectiveOperationException {
+    return new Lookups(type);
+  }
+
+  Class<?> target() {
+    return target;
   }
 
   static Class<?> type(String className) throws ClassNotFoundException {
@@ -109,6 +121,33 @@ final class Lookups {
   /** Unlike a method handle, this one makes the JVM generate no class at start-up. */
   VarHandle field(String name, Class<?> type) throws ReflectiveOperationException {
     return lookup.findVarHandle(target, name, type);
+  }
+
+  /** Returns the name of the one field that has this type. */
+  String onlyFieldOf(Class<?> type) throws NoSuchFieldException {
+    List<Field> fields =
+        Stream.of(target.getDeclaredFields()).filter(field -> field.getType() == type).toList();
+    if (fields.size() != 1) {
+      throw new NoSuchFieldException(target.getName() + " has not just one " + type.getName());
+    }
+    return fields.getFirst().getName();
+  }
+
+  /** Returns an {@code (Object)Object} handle. */
+  MethodHandle erasedGetter(String name) throws ReflectiveOperationException {
+    MethodHandle getter = lookup.unreflectGetter(target.getDeclaredField(name));
+    return getter.asType(getter.type().erase());
+  }
+
+  /** Returns an erased handle that writes a final field. Compiled code may keep the old value. */
+  MethodHandle finalSetter(String name) throws ReflectiveOperationException {
+    Lookup trusted = (Lookup) in(Lookup.class).staticValue("IMPL_LOOKUP", Lookup.class);
+    Field field = target.getDeclaredField(name);
+    MethodHandle setter =
+        Modifier.isStatic(field.getModifiers())
+            ? trusted.findStaticSetter(target, name, field.getType())
+            : trusted.findSetter(target, name, field.getType());
+    return setter.asType(setter.type().erase());
   }
 
   /** Returns a handle in whose type every class is {@code Object}; a receiver comes first. */

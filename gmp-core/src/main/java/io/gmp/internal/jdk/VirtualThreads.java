@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** What a scheduler needs from virtual threads and the JDK does not export. */
 public final class VirtualThreads {
   private static final int NO_INHERIT_THREAD_LOCALS = 1 << 2;
+  private static final int STARTED = 1;
   private static final int PARKED = 4;
   private static final int TIMED_PARKING = 6;
   private static final int TIMED_PARKED = 7;
@@ -43,6 +44,8 @@ public final class VirtualThreads {
       throw Lookups.unsupported(e);
     }
   }
+
+  private static final Executor JDK_SCHEDULER = defaultScheduler();
 
   private VirtualThreads() {}
 
@@ -84,6 +87,11 @@ public final class VirtualThreads {
     return (Thread) CARRIER.getVolatile(thread);
   }
 
+  /** Returns whether {@code thread} has been started, and has yet to be mounted. */
+  static boolean isStarting(Thread thread) {
+    return (int) STATE.getVolatile(thread) == STARTED;
+  }
+
   /** Returns whether {@code thread} last unmounted in {@link Thread#yield}. */
   public static boolean hasYielded(Thread thread) {
     return ((int) STATE.getVolatile(thread) & ~SUSPENDED) == YIELDED;
@@ -107,7 +115,12 @@ public final class VirtualThreads {
     return (int) STATE.getVolatile(thread) == TIMED_PARKING;
   }
 
-  /** Returns the JDK's own scheduler. */
+  /** Returns the scheduler that was the default before this copy of gmp could replace it. */
+  public static Executor jdkScheduler() {
+    return JDK_SCHEDULER;
+  }
+
+  /** Returns the JDK's own scheduler or, after adoption, an {@link AdoptingPool}. */
   public static Executor defaultScheduler() {
     try {
       return (Executor) DEFAULT_SCHEDULER.invokeExact();

@@ -59,7 +59,7 @@ final class BodyLoop implements Runnable {
       }
     }
     String name = g.name();
-    if (thread.getName() != name && !(stack.dedicated && name.isEmpty())) {
+    if (thread.getName() != name && !(stack.dedicated && (stack.adopted || name.isEmpty()))) {
       thread.setName(name);
     }
     GoroutineCount goroutines = stack.engine.goroutines;

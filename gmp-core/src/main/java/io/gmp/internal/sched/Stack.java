@@ -3,6 +3,9 @@ package io.gmp.internal.sched;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.jdk.AdoptingPool;
+import io.gmp.internal.jdk.Headroom;
+import io.gmp.internal.jdk.ThreadTransfer;
 import io.gmp.internal.jdk.TimeoutHook;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.timer.Timer;
@@ -18,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * blocks. The plain fields belong to the mounted goroutine or, while none is mounted, to the M that
  * {@link StackState} has chosen to run the stack next.
  */
-public final class Stack extends StackState implements Executor {
+public final class Stack extends StackState implements AdoptingPool.Adopter {
   /** Where a goroutine that unmounted while runnable is queued. */
   public enum Requeue {
     NEXT,
@@ -65,6 +68,9 @@ public final class Stack extends StackState implements Executor {
   /** Whether this thread was made for one goroutine, and its start is that goroutine's spawn. */
   final boolean dedicated;
 
+  /** Whether the program built the thread. It is then dedicated too, and keeps its own name. */
+  final boolean adopted;
+
   final boolean mayBeReused;
 
   /** Counts towards {@link #MAX_USES}. */
@@ -82,8 +88,18 @@ public final class Stack extends StackState implements Executor {
   private Stack(Engine engine, boolean dedicated) {
     this.engine = engine;
     this.dedicated = dedicated;
+    adopted = false;
     mayBeReused = !dedicated && !engine.config.freshThreads();
     thread = VirtualThreads.create(this, new BodyLoop(this), dedicated);
+    continuation = VirtualThreads.continuation(thread);
+  }
+
+  private Stack(Engine engine, Thread starting) {
+    this.engine = engine;
+    dedicated = true;
+    adopted = true;
+    mayBeReused = false;
+    thread = starting;
     continuation = VirtualThreads.continuation(thread);
   }
 
@@ -100,6 +116,20 @@ public final class Stack extends StackState implements Executor {
     Stack stack = new Stack(engine, true);
     stack.bind(g);
     return stack.thread;
+  }
+
+  /** Spawns {@code g} on a thread that the caller is starting, in place of that thread's task. */
+  public static void adopt(Thread starting, G g, Engine engine) {
+    Headroom.ensure();
+    Stack stack = new Stack(engine, starting);
+    stack.bind(g);
+    ThreadTransfer.transfer(starting, stack, new BodyLoop(stack));
+    stack.spawnDedicated();
+  }
+
+  @Override
+  public boolean hasAdopted(Thread other) {
+    return thread.equals(other);
   }
 
   /** Returns the calling goroutine's stack, if the caller is a goroutine. */
@@ -153,12 +183,16 @@ public final class Stack extends StackState implements Executor {
     }
   }
 
-  /** A virtual thread that a goroutine starts inherits this executor, but is the JDK's to run. */
+  /**
+   * A virtual thread that a goroutine creates inherits this executor, but belongs to the JDK's
+   * default scheduler, which may in turn adopt it.
+   */
   private void forward(Runnable foreign) {
-    if (thread.equals(Thread.currentThread())) {
+    Executor target = VirtualThreads.defaultScheduler();
+    if (!(target instanceof AdoptingPool) && thread.equals(Thread.currentThread())) {
       useCount = MAX_USES; // That thread keeps this stack reachable, which would hide a later leak.
     }
-    VirtualThreads.defaultScheduler().execute(foreign);
+    target.execute(foreign);
   }
 
   /** A wake-up that comes after the goroutine's end also gets here, and finds no goroutine. */

@@ -1,5 +1,6 @@
 package io.gmp.internal.weave;
 
+import io.gmp.Go;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.util.Set;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * ClassFile API is reached only through {@link LoadTimeWeaver}, and so only if something is woven.
  */
 public final class Agent {
-  private static final Set<String> OPTIONS = Set.of();
+  private static final String ADOPT = "--adopt";
+  private static final Set<String> OPTIONS = Set.of(ADOPT);
 
   private Agent() {}
 
@@ -43,6 +45,9 @@ public final class Agent {
     PackageFilter packages = arguments.packages();
     if (packages != null) {
       LoadTimeWeaver.install(packages, instrumentation);
+    }
+    if (arguments.options().contains(ADOPT)) {
+      Go.adoptVirtualThreads();
     }
   }
 }

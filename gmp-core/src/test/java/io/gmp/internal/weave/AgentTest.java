@@ -43,6 +43,17 @@ class AgentTest {
       }
       """;
 
+  /** Knows nothing of gmp. A virtual thread's description ends with its carrier's name. */
+  private static final String UNEDITED =
+      """
+      package app;
+      public class Unedited {
+        public static void main(String[] args) throws Exception {
+          Thread.startVirtualThread(() -> System.out.println(Thread.currentThread())).join();
+        }
+      }
+      """;
+
   private static final String ISOLATED =
       """
       package app;
@@ -72,13 +83,28 @@ class AgentTest {
     gmp = Tools.gmpCoreJar(scratch);
     library = compileLibrary("lib");
     String classPath = join(gmp, library);
-    app = Tools.javac(scratch.resolve("app"), List.of("-cp", classPath), MAIN, ISOLATED);
+    app = Tools.javac(scratch.resolve("app"), List.of("-cp", classPath), MAIN, UNEDITED, ISOLATED);
     path = join(app, gmp, Tools.home(MessagePassingQueue.class));
   }
 
   @Test
   void preemptsOnTheClassPath() throws Exception {
     assertPreempts("-javaagent:" + gmp, "-cp", join(path, library), "app.Main");
+  }
+
+  @Test
+  void adoptsVirtualThreadsOnlyWhenAsked() throws Exception {
+    Tools.java(scratch, "-javaagent:" + gmp + "=--adopt", "-cp", path, "app.Unedited")
+        .assertIs(0, "@gmp-m");
+    Tools.java(scratch, "-javaagent:" + gmp + "=lib", "-cp", path, "app.Unedited")
+        .assertIs(0, "@ForkJoinPool");
+  }
+
+  @Test
+  void adoptsAndWeavesTogether() throws Exception {
+    String agent = "-javaagent:" + gmp + "=--adopt,lib";
+    Tools.java(scratch, agent, "-cp", path, "app.Unedited").assertIs(0, "@gmp-m");
+    assertPreempts(agent, "-cp", join(path, library), "app.Main");
   }
 
   @Test
