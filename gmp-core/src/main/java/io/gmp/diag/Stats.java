@@ -65,6 +65,14 @@ public sealed interface Stats permits StatsSnapshot {
    */
   boolean hooksJdkTimeouts();
 
+  /**
+   * {@return whether goroutines that wait on the JDK's sockets do so in this scheduler's own poll}
+   * That begins a moment after the JVM's first such wait, or after a {@code build()}. It never does
+   * off Linux, with {@code -Dgmp.jdkHooks=false}, if this JDK's internals differ, or in a
+   * simulation.
+   */
+  boolean hooksJdkSockets();
+
   /** {@return the figures of each P, by id} */
   List<Proc> procs();
 

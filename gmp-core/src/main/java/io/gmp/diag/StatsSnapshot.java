@@ -122,6 +122,11 @@ final class StatsSnapshot implements Stats {
   }
 
   @Override
+  public boolean hooksJdkSockets() {
+    return inspector.hooksJdkSockets();
+  }
+
+  @Override
   public List<Proc> procs() {
     return gauges.procs().stream().<Proc>map(ProcSnapshot::new).toList();
   }

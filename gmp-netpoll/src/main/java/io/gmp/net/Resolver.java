@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.wait.Deadlines;
-import io.gmp.sim.Simulation;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;
@@ -82,7 +81,7 @@ final class Resolver {
   }
 
   private static InetAddress[] lookUp(String host, long deadline) throws IOException {
-    if (isSimulated()) {
+    if (Deadlines.areSimulated()) {
       return InetAddress.getAllByName(host); // No other thread may wake a simulated goroutine.
     }
     try {
@@ -100,15 +99,6 @@ final class Resolver {
       throw e.getCause() instanceof UnknownHostException unknown
           ? (IOException) new UnknownHostException(unknown.getMessage()).initCause(unknown)
           : new IOException(e.getCause());
-    }
-  }
-
-  private static boolean isSimulated() {
-    try {
-      Simulation.seed();
-      return true;
-    } catch (IllegalStateException outsideASimulation) {
-      return false;
     }
   }
 

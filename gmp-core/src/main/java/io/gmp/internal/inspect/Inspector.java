@@ -94,6 +94,11 @@ public final class Inspector {
     return engine.isSimulated();
   }
 
+  /** Returns whether waits on JDK sockets come to the engine's own poll. */
+  public boolean hooksJdkSockets() {
+    return !engine.isSimulated() && engine.netpoll().takesJdkSockets();
+  }
+
   /** Returns the Ms, newest first. */
   public List<Gauges.Machine> machines() {
     return ms().stream().map(GaugeReader::read).toList();

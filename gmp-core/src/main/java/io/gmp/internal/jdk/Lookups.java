@@ -118,6 +118,33 @@ final class Lookups {
         .asType(MethodType.methodType(Thread.class, parameters));
   }
 
+  /** Defines a class in the target's package. */
+  Class<?> define(byte[] classFile) throws IllegalAccessException {
+    return lookup.defineClass(classFile);
+  }
+
+  /** Writes a final field that the JIT does not treat as a constant. */
+  void setFinal(Object instance, String name, Object value) throws Throwable {
+    Lookups unsafe = in("jdk.internal.misc.Unsafe");
+    Object u = unsafe.erasedMethod("getUnsafe").invoke();
+    long offset =
+        (long)
+            unsafe
+                .erasedMethod("objectFieldOffset", Class.class, String.class)
+                .invoke(u, target, name);
+    unsafe
+        .erasedMethod("putReferenceVolatile", Object.class, long.class, Object.class)
+        .invoke(u, instance, offset, value);
+  }
+
+  /** Returns a {@code ()boolean} handle that says whether the target is yet to be initialised. */
+  MethodHandle isUninitialized() throws Throwable {
+    Lookups unsafe = in("jdk.internal.misc.Unsafe");
+    Object u = unsafe.erasedMethod("getUnsafe").invoke();
+    return MethodHandles.insertArguments(
+        unsafe.erasedMethod("shouldBeInitialized", Class.class), 0, u, target);
+  }
+
   /** Unlike a method handle, this one makes the JVM generate no class at start-up. */
   VarHandle field(String name, Class<?> type) throws ReflectiveOperationException {
     return lookup.findVarHandle(target, name, type);

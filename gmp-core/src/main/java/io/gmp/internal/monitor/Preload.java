@@ -5,7 +5,8 @@ import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.Log;
 import io.gmp.internal.jdk.OsThreads;
-import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.jdk.SocketHook;
+import io.gmp.internal.poll.JdkSocketPoller;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Extras;
 import io.gmp.internal.sched.G;
@@ -23,12 +24,8 @@ import org.jctools.queues.atomic.MpmcAtomicArrayQueue;
 
 /** One-time work that must not fall to a goroutine, or to a thread that holds a runtime lock. */
 final class Preload implements Runnable {
-  private final boolean permanent;
 
-  /** {@code permanent} says that the engine will never be closed. */
-  Preload(boolean permanent) {
-    this.permanent = permanent;
-  }
+  private boolean loaded;
 
   /** A class initialiser can block, and can fail for good on a nearly full stack. */
   static void initializeClasses() {
@@ -55,15 +52,24 @@ final class Preload implements Runnable {
     Fields.initialize(MethodHandles.lookup(), classes);
   }
 
-  /** Has its own thread, so that the first goroutine does not wait for it. */
+  /**
+   * Has its own thread, so that the first goroutine does not wait for it. Sysmon runs it again if
+   * the JDK's pollers start later.
+   */
   @Override
   public void run() {
-    // Only where it must be: a JVM with a running poller takes 0.3 s longer to exit.
-    if (!permanent) {
-      VirtualThreads.initializeJdkPoller();
+    if (!loaded) {
+      OsThreads.preload();
+      loadRarePaths();
+      SocketHook.prepare();
+      loaded = true;
     }
-    OsThreads.preload();
-    loadRarePaths();
+    if (SocketHook.isDue()) {
+      SocketHook.install();
+    }
+    if (SocketHook.isInstalled()) {
+      JdkSocketPoller.initializeClasses();
+    }
   }
 
   /**

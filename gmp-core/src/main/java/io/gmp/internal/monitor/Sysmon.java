@@ -2,7 +2,9 @@ package io.gmp.internal.monitor;
 
 import io.gmp.internal.jdk.Log;
 import io.gmp.internal.jdk.SelfTest;
+import io.gmp.internal.jdk.SocketHook;
 import io.gmp.internal.jdk.TimeoutHook;
+import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Handoff;
@@ -43,7 +45,8 @@ public final class Sysmon implements Runnable {
   private final StackPool stackPool;
   private final Probes probes;
   private final long keepAliveNanos;
-  private final Preload preload;
+  private final boolean permanent;
+  private final Preload preload = new Preload();
   private final Retaker retaker;
   private final Resize resize;
   private final Shutdown shutdown;
@@ -54,6 +57,7 @@ public final class Sysmon implements Runnable {
 
   private @Nullable Error selfTestFailure;
 
+  private @Nullable Thread helper;
   private long tick = MIN_TICK_NANOS;
   private int quietPasses;
   private boolean distrusted;
@@ -71,7 +75,7 @@ public final class Sysmon implements Runnable {
     stackPool = engine.stackPool();
     probes = engine.probes();
     keepAliveNanos = engine.config().keepAliveNanos();
-    preload = new Preload(permanent);
+    this.permanent = permanent;
     retaker = new Retaker(engine);
     resize = new Resize(engine);
     thread = threads.newThread(this, "-sysmon");
@@ -119,13 +123,17 @@ public final class Sysmon implements Runnable {
       SelfTest.check();
       TimeoutHook.install();
       Preload.initializeClasses();
+      if (!permanent) {
+        // The JDK's pollers would keep the scheduler of a goroutine that started them reachable.
+        VirtualThreads.initializeJdkPoller();
+      }
     } catch (Error e) {
       selfTestFailure = e;
       return;
     } finally {
       tested.release();
     }
-    Thread preloading = startPreload();
+    startHelper(preload);
     nextScavenge = Clock.after(keepAliveNanos);
     long due = Clock.now();
     while (true) {
@@ -139,20 +147,25 @@ public final class Sysmon implements Runnable {
         LockSupport.parkNanos(MAX_TICK_NANOS);
       }
     }
-    if (preloading != null) {
-      ThreadStarter.joinUninterruptibly(preloading);
+    if (helper != null) {
+      ThreadStarter.joinUninterruptibly(helper);
     }
     shutdown.terminate();
   }
 
-  private @Nullable Thread startPreload() {
+  /** Runs one-time work that may block on a thread of its own. One such thread runs at a time. */
+  private void startHelper(Runnable work) {
     try {
-      Thread preloading = threads.newThread(preload, "-start-up");
-      preloading.start();
-      return preloading;
+      Thread started = threads.newThread(work, "-start-up");
+      started.start();
+      helper = started;
     } catch (OutOfMemoryError noThread) {
-      return null; // Each class is then loaded by its first user.
+      // Classes are then loaded by their first users, and the hook is tried at a later pass.
     }
+  }
+
+  private boolean isHelperBusy() {
+    return helper != null && helper.isAlive();
   }
 
   /** A broken class fails at every pass, and a full heap is the program's to report. */
@@ -193,10 +206,14 @@ public final class Sysmon implements Runnable {
     adjustTick(retaker.inspect(now, !distrusted));
     relieveStarvation();
     resize.followCpus(now);
+    if (SocketHook.isDue() && !isHelperBusy()) {
+      startHelper(preload);
+    }
     WovenSwitch.turnOffIfDue(now);
     if (now >= nextScavenge) {
       nextScavenge = Clock.after(keepAliveNanos);
       scavenge();
+      netpoll.forgetPastWaiters();
     }
   }
 
@@ -259,6 +276,6 @@ public final class Sysmon implements Runnable {
   }
 
   private boolean allIdle() {
-    return idle.areAllIdle() && !threads.isStarved();
+    return idle.areAllIdle() && !threads.isStarved() && !isHelperBusy();
   }
 }

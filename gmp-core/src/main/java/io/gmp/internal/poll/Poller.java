@@ -17,6 +17,11 @@ public interface Poller {
   /** Ends the poll in progress, or else the next. Must not unmount its caller. */
   void wakeup();
 
+  /** Makes a blocking poll also end while {@code descriptor} is readable; false if it cannot. */
+  default boolean alsoWaitFor(int descriptor) {
+    return false;
+  }
+
   /** Releases everything, and wakes whoever still waits. No poll follows. */
   void close();
 }

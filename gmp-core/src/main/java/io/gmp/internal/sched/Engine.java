@@ -1,6 +1,9 @@
 package io.gmp.internal.sched;
 
+import static io.gmp.internal.timer.Timer.NEVER;
+
 import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.poll.PollerHost;
 import java.lang.invoke.MethodHandles;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * One scheduler. It builds the kernel's parts, each from those built before it, and hands them to
  * the layers above. The package's comment defines the terms and gives a reading order.
  */
-public final class Engine {
+public final class Engine implements PollerHost {
   final Config config;
 
   /** The public object that stands for this engine. */
@@ -25,7 +28,7 @@ public final class Engine {
   final SysmonSignal sysmon = new SysmonSignal();
   final GoroutineCount goroutines = new GoroutineCount(procs, global, sysmon);
   final Offers offers = new Offers(goroutines, probes);
-  final Netpoll netpoll = new Netpoll();
+  final Netpoll netpoll = new Netpoll(this);
   final ThreadStarter threads;
   final Idle idle;
   final Timers timers;
@@ -86,6 +89,11 @@ public final class Engine {
   public static @Nullable Object currentFacade() {
     M m = M.current();
     return m == null ? null : m.facade;
+  }
+
+  @Override
+  public void announceWaiter() {
+    idle.watch(NEVER);
   }
 
   /** Returns the diagnostics' state, or null if there is none yet. */

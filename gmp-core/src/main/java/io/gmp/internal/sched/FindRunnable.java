@@ -1,6 +1,7 @@
 package io.gmp.internal.sched;
 
 import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +65,7 @@ final class FindRunnable {
   /** Takes a goroutine that {@code p} has without stealing, if any. The caller owns {@code p}. */
   @Nullable G poll(P p) {
     if (p.sliceExpired) {
-      p.fairness.endSlice();
+      endSlice(p);
     }
     if (p.timers.earliest() != NEVER) {
       timers.fireIfDue(p);
@@ -85,7 +86,24 @@ final class FindRunnable {
     return g;
   }
 
+  private void endSlice(P p) {
+    pollNetworkIfDue(p);
+    p.fairness.endSlice();
+  }
+
+  /** A busy P puts the goroutines whose I/O is ready where a wake-up from outside would. */
+  private void pollNetworkIfDue(P p) {
+    if (netpoll.isDue()) {
+      GList ready = netpoll.poll(requireNonNull(p.m));
+      if (ready.size() != 0) {
+        global.addAll(ready);
+        idle.wakeP();
+      }
+    }
+  }
+
   private @Nullable G pollGlobalFirst(P p) {
+    pollNetworkIfDue(p);
     p.turnsPending |= global.hasPreempted();
     return pollGlobal(p, 1);
   }
@@ -95,7 +113,11 @@ final class FindRunnable {
     if (g == null) {
       g = p.queue.poll();
     }
-    return g != null ? g : pollGlobal(p, RunQueue.CAPACITY / 2);
+    if (g != null || global.isEmpty()) {
+      return g;
+    }
+    pollNetworkIfDue(p); // The search would, but this P may never get that far.
+    return pollGlobal(p, RunQueue.CAPACITY / 2);
   }
 
   private @Nullable G pollAheadOfRing(P p) {

@@ -1,9 +1,11 @@
 package io.gmp.internal.sched;
 
 import io.gmp.internal.jdk.OsThreads;
+import io.gmp.internal.jdk.SocketHook;
 import io.gmp.internal.jdk.TimeoutHook;
 import io.gmp.internal.jdk.VirtualThreads;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Mounting overwrites a carrier's interrupt flag, and a pinned goroutine consumes its permit. So
  * whoever signals an M writes one of its fields first, and then unparks it.
  */
-public final class M extends Thread implements TimeoutHook.Carrier {
+public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOperator {
   /** Why an M runs a goroutine without a P. */
   public enum Loss {
     BLOCKED,
@@ -307,6 +309,13 @@ public final class M extends Thread implements TimeoutHook.Carrier {
     if (stack != null) {
       stack.stopAlarm();
     }
+  }
+
+  /** Called by {@link SocketHook} when the mounted goroutine begins or ends a JDK socket wait. */
+  @Override
+  public int applyAsInt(int request, int descriptor) {
+    boolean taken = engine.simulator == null && engine.netpoll.serveJdkSocket(request, descriptor);
+    return taken ? SocketHook.TAKEN : SocketHook.DECLINED;
   }
 
   // For sysmon and diagnostics, on any thread. What they read may be stale.

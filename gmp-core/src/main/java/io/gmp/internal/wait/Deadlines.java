@@ -1,6 +1,7 @@
 package io.gmp.internal.wait;
 
 import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Simulator;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -21,6 +22,11 @@ public final class Deadlines {
   /** See {@link Clock#after(long)}. */
   public static long after(long delayNanos) {
     return Clock.after(delayNanos);
+  }
+
+  /** Returns whether the caller runs in a simulation, and so on its clock. */
+  public static boolean areSimulated() {
+    return Simulator.current() != null;
   }
 
   /** See {@link Clock#wallTime}. */

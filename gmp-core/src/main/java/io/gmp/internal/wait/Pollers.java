@@ -1,12 +1,8 @@
 package io.gmp.internal.wait;
 
-import static io.gmp.internal.timer.Timer.NEVER;
-
 import io.gmp.internal.Access;
 import io.gmp.internal.poll.Poller;
-import io.gmp.internal.poll.PollerHost;
 import io.gmp.internal.poll.PollerProvider;
-import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Netpoll;
 import java.io.IOException;
 import java.util.ServiceLoader;
@@ -24,10 +20,9 @@ public final class Pollers {
    * @param loader where to look for the {@link PollerProvider}
    */
   public static Poller openCurrent(@Nullable ClassLoader loader) throws IOException {
-    Engine engine = Access.currentEngine();
-    Netpoll netpoll = engine.netpoll();
+    Netpoll netpoll = Access.currentEngine().netpoll();
     Poller open = netpoll.poller();
-    return open != null ? open : netpoll.install(provider(loader).open(new Host(engine)));
+    return open != null ? open : netpoll.install(provider(loader).open(netpoll.host()));
   }
 
   private static PollerProvider provider(@Nullable ClassLoader loader) throws IOException {
@@ -35,17 +30,5 @@ public final class Pollers {
         .findFirst()
         .orElseThrow(
             () -> new IOException("no network poller: gmp-netpoll's META-INF/services is missing"));
-  }
-
-  private record Host(Engine engine) implements PollerHost {
-    @Override
-    public boolean servesCaller() {
-      return engine.equals(Engine.current());
-    }
-
-    @Override
-    public void announceWaiter() {
-      engine.idle().watch(NEVER);
-    }
   }
 }

@@ -23,16 +23,7 @@ import org.openjdk.jcstress.infra.results.Z_Result;
 
 /** A request is never left behind a select or a close. The Selector and channel hold no socket. */
 public final class SelectorPollerStress {
-  private static final PollerHost OWNER =
-      new PollerHost() {
-        @Override
-        public boolean servesCaller() {
-          return false;
-        }
-
-        @Override
-        public void announceWaiter() {}
-      };
+  private static final PollerHost OWNER = () -> {};
 
   private SelectorPollerStress() {}
 

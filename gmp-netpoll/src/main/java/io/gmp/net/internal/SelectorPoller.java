@@ -2,6 +2,7 @@ package io.gmp.net.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.internal.jdk.Epoll;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.poll.Poller;
 import io.gmp.internal.poll.PollerHost;
@@ -57,10 +58,6 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
   /** Returns the poller of the caller's scheduler, or else of the default one. */
   static SelectorPoller current() throws IOException {
     return (SelectorPoller) Pollers.openCurrent(SelectorPoller.class.getClassLoader());
-  }
-
-  boolean servesCaller() {
-    return owner.servesCaller();
   }
 
   /** Has the polling thread call {@link Descriptor#update}. Any thread may call it. */
@@ -150,6 +147,11 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
 
   private static Descriptor descriptorOf(SelectionKey key) {
     return (Descriptor) requireNonNull(key.attachment());
+  }
+
+  @Override
+  public boolean alsoWaitFor(int descriptor) {
+    return Epoll.nest(selector, descriptor);
   }
 
   @Override
