@@ -52,7 +52,7 @@ class LayersTest {
 
   /** The types of users' lambdas. They use nothing above the kernel, so any layer may run one. */
   private static final DescribedPredicate<JavaClass> LAMBDA_TYPES =
-      belongToAnyOf(Body.class, IntBody.class);
+      belongToAnyOf(Body.class, Call.class, IntBody.class);
 
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
