@@ -392,7 +392,11 @@ final class JdkSocketsTest {
           System.gc();
           return copy.refersTo(null);
         });
-    javaNetAcceptsReadsAndWrites();
+    try (Pair pair = Pair.open()) {
+      Task<Integer> read = waiting(pair::read);
+      pair.send(7);
+      assertEquals(7, read.await());
+    }
   }
 
   private static WeakReference<ClassLoader> runInCopy() throws Exception {

@@ -2,6 +2,7 @@ package io.gmp.internal.jdk;
 
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.channels.Selector;
 
@@ -45,7 +46,7 @@ public final class Epoll {
       DESCRIPTOR_OF = epoll.erasedMethod("getDescriptor", long.class);
       Lookups eventFd = Lookups.in("sun.nio.ch.EventFD");
       CREATE_SIGNAL = eventFd.erasedMethod("eventfd0");
-      RAISE_SIGNAL = eventFd.erasedMethod("set0", int.class);
+      RAISE_SIGNAL = MethodHandles.dropReturn(eventFd.erasedMethod("set0", int.class));
       CLOSE = Lookups.in("sun.nio.ch.UnixFileDispatcherImpl").erasedMethod("closeIntFD", int.class);
       SELECTOR_SET = Lookups.in("sun.nio.ch.EPollSelectorImpl").field("epfd", int.class);
     } catch (ReflectiveOperationException | RuntimeException e) {
@@ -118,7 +119,7 @@ public final class Epoll {
   /** Raises a signal from {@link #openSignal}. */
   public static void raise(int signal) {
     try {
-      int unused = (int) RAISE_SIGNAL.invokeExact(signal);
+      RAISE_SIGNAL.invokeExact(signal);
     } catch (Throwable t) {
       throw Lookups.unchecked(t);
     }

@@ -40,12 +40,11 @@ public final class SocketHook {
 
   private SocketHook() {}
 
-  /** Looks up what {@link #isDue} needs, so that sysmon need not. */
+  /** Looks up what {@link #isDue} needs. Call that once too, so that sysmon need not link it. */
   public static void prepare() {
     try {
       MethodHandle absent = Lookups.in(POLLER).isUninitialized();
       pollersAbsent = absent;
-      boolean unused = isDue(); // Links the call.
 
     } catch (Throwable differs) {
       // The hook is never due.
