@@ -14,7 +14,14 @@ final class GoThreadFactory implements ThreadFactory {
   public Thread newThread(Runnable task) {
     Runnable prepared = scheduler.prepare(task);
     Body body = () -> runOnOwnThread(prepared);
-    return scheduler.engine.spawner().newThread(new GoroutineHandle("", body));
+    GoroutineHandle goroutine =
+        new GoroutineHandle("", body) {
+          @Override
+          public Object body() {
+            return task;
+          }
+        };
+    return scheduler.engine.spawner().newThread(goroutine);
   }
 
   /** What the thread's own handler does not take escapes, and is a panic. */

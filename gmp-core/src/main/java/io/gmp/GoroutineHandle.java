@@ -55,7 +55,7 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
   }
 
   @Override
-  public final @Nullable Object body() {
+  public @Nullable Object body() {
     return body;
   }
 

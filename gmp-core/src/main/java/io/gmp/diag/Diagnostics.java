@@ -6,6 +6,7 @@ import io.gmp.Scheduler;
 import io.gmp.internal.Access;
 import io.gmp.internal.inspect.GoroutineSnapshot;
 import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.inspect.LockCycles;
 import io.gmp.internal.inspect.format.Dump;
 import io.gmp.internal.inspect.format.Recorder;
 import io.gmp.internal.inspect.format.Samples;
@@ -19,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -101,9 +103,10 @@ public final class Diagnostics {
   }
 
   /**
-   * Describes every goroutine in the layout of Go's dumps: the caller, the others by id, and then
-   * the leaks that {@link #leaks} has proven. Nothing is stopped for it, so each goroutine is seen
-   * at a different moment, and one that is just starting may be missed.
+   * Describes every goroutine in the layout of Go's dumps: any {@link #lockCycles} first, then the
+   * caller, the others by id, and the leaks that {@link #leaks} has proven. Nothing is stopped for
+   * it, so each goroutine is seen at a different moment, and one that is just starting may be
+   * missed.
    *
    * @return a paragraph for each
    */
@@ -117,7 +120,7 @@ public final class Diagnostics {
    * @return a paragraph for each group, the largest first
    */
   public String groupedDump() {
-    return Dump.grouped(Dump.groups(inspector, Inspector.ALL_FRAMES));
+    return Dump.grouped(inspector);
   }
 
   /**
@@ -133,7 +136,8 @@ public final class Diagnostics {
    * Finds the goroutines that can never wake: those in an untimed gmp wait, on a channel, select,
    * lock, wait group or join, that nothing which could still run is able to reach. A goroutine is
    * reachable through what it waits on, its handle, its executor and its thread. A weak reference
-   * does not count. Sleeps, I/O and the JDK's own waits are never reported.
+   * does not count. Sleeps, I/O and the JDK's own waits are never reported; {@link #allLeaks} adds
+   * the last.
    *
    * <p>This runs a full garbage collection, and the proof is that it takes the goroutine. <b>So a
    * proven leak is gone and never unwinds:</b> its {@code finally} blocks do not run, not even when
@@ -147,13 +151,51 @@ public final class Diagnostics {
    *     -XX:+DisableExplicitGC}
    */
   public List<GoroutineInfo> leaks() {
-    Inspector.Verdict verdict = inspector.proveLeaks();
+    return describe(proveLeaks(false).filter(leak -> !leak.key().isJdkPark()));
+  }
+
+  /**
+   * As {@link #leaks}, and also finds the untimed waits of {@code java.util.concurrent}: on a lock,
+   * condition, queue, latch, semaphore or future that nothing which could still run can reach.
+   * Waits for a monitor, and {@link Object#wait}, are never reported.
+   *
+   * <p>These too are gone once proven, with whatever only they referred to. That includes one that
+   * waits for ever on purpose, as on {@code new CountDownLatch(1)}. {@code Go.main} still waits.
+   *
+   * @return the recorded leaks of earlier calls, and then all the new ones by id; unmodifiable
+   * @throws IllegalStateException if the collector did not run
+   */
+  public List<GoroutineInfo> allLeaks() {
+    return describe(proveLeaks(true));
+  }
+
+  private Stream<GoroutineSnapshot> proveLeaks(boolean jdkWaits) {
+    Inspector.Verdict verdict = inspector.proveLeaks(jdkWaits);
     if (!verdict.collected()) {
       throw new IllegalStateException(
           "cannot check for leaks: the GC did not run when System.gc() asked."
               + " Is -XX:+DisableExplicitGC set?");
     }
-    return describe(Stream.concat(verdict.earlier().listed().stream(), verdict.proven().stream()));
+    return Stream.concat(verdict.earlier().listed().stream(), verdict.proven().stream());
+  }
+
+  /**
+   * Finds the goroutines that wait for each other's monitors, {@code ReentrantLock}s and write
+   * locks, in any mixture and with no timeout. Contention is not reported, however heavy. It runs
+   * no collection, and changes nothing.
+   *
+   * <p>A cycle may pass through other threads, which the dumps name and this list leaves out.
+   * Nobody owns a read lock, a semaphore or a gmp {@code Mutex}, so a cycle through one is not
+   * found.
+   *
+   * @return the cycles. Each begins with its lowest id, and each goroutine in it waits for the next
+   */
+  public List<List<GoroutineInfo>> lockCycles() {
+    return inspector.lockCycles().stream()
+        .map(
+            cycle ->
+                describe(cycle.stream().map(LockCycles.Member::goroutine).filter(Objects::nonNull)))
+        .toList();
   }
 
   private static List<GoroutineInfo> describe(Stream<GoroutineSnapshot> snapshots) {
@@ -182,9 +224,10 @@ public final class Diagnostics {
   }
 
   /**
-   * Starts recording where goroutines wait on gmp's channels, selects, locks, wait groups and
-   * joins, like {@code runtime.SetBlockProfileRate}. A wait counts when it ends, if it began after
-   * this call. Sleeps, I/O and the JDK's own waits do not count.
+   * Starts recording where goroutines wait, like {@code runtime.SetBlockProfileRate}: on gmp's
+   * channels, selects, locks, wait groups and joins, and on the JDK's locks, queues, futures and
+   * monitors. A wait counts when it ends, if it began after this call. Sleeps and I/O do not count,
+   * nor does a JDK wait that pins its thread.
    *
    * @param rate every wait this long is recorded, and shorter ones in proportion to their length;
    *     the totals are scaled to make up for the rest

@@ -32,6 +32,16 @@ public sealed interface GoroutineInfo permits SnapshotInfo {
    */
   String waitReason();
 
+  /**
+   * {@return the class of the JDK object that it waits for, or the empty string} That is a name
+   * such as {@code ReentrantLock} or {@code CompletableFuture}, or the full one of a monitor's
+   * class.
+   */
+  String waitsFor();
+
+  /** {@return the id of this scheduler's goroutine that holds what it waits for, or else 0} */
+  long ownerId();
+
   /** {@return how long it had waited or been without a P, to about 0.2 s; otherwise zero} */
   Duration waitTime();
 

@@ -1,6 +1,7 @@
 package io.gmp.diag;
 
 import io.gmp.Goroutine;
+import io.gmp.internal.inspect.Blocker;
 import io.gmp.internal.inspect.GoroutineSnapshot;
 import io.gmp.internal.inspect.format.Dump;
 import java.time.Duration;
@@ -37,6 +38,19 @@ record SnapshotInfo(GoroutineSnapshot snapshot, long seenAt) implements Goroutin
   @Override
   public String waitReason() {
     return snapshot.key().waitReason();
+  }
+
+  @Override
+  public String waitsFor() {
+    Blocker blocker = snapshot.key().blocker();
+    return blocker == null ? "" : blocker.type();
+  }
+
+  @Override
+  public long ownerId() {
+    Blocker blocker = snapshot.key().blocker();
+    Blocker.Owner owner = blocker == null ? null : blocker.owner();
+    return owner == null ? 0 : owner.goroutineId();
   }
 
   @Override

@@ -13,7 +13,9 @@ import io.gmp.Goroutine.State;
 import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
 import io.gmp.chan.Select;
+import io.gmp.context.Context;
 import io.gmp.internal.sched.OsProbe;
+import io.gmp.sync.ErrGroup;
 import io.gmp.sync.Mutex;
 import io.gmp.sync.WaitGroup;
 import io.gmp.testing.Await;
@@ -25,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
@@ -70,12 +73,46 @@ class DumpTest {
             "\tChan.java:\\d+",
             "io.gmp.diag.DumpTest.receive(...)",
             "\tDumpTest.java:\\d+",
-            "created by io.gmp.diag.DumpTest in goroutine 1"),
+            "created by io.gmp.diag.DumpTest in goroutine 1",
+            "on thread #\\d+"),
         diagnostics.dump().lines().toList());
     GoroutineInfo info = infoOf(child);
     assertEquals(
         List.of("worker", State.WAITING, "chan receive", 1L, DumpTest.class.getName()),
         List.of(info.name(), info.state(), info.waitReason(), info.parentId(), info.createdBy()));
+  }
+
+  @Test
+  void aDumpShowsTheNameAndIdThatLogsPrintAndTheUsersClass() {
+    Body task =
+        () -> {
+          Thread.currentThread().setName("renamed");
+          receive();
+        };
+    Thread thread = scheduler.threadFactory().newThread(task);
+    thread.start();
+    scheduler.spawn(() -> ErrGroup.of(Context.background()).spawn(task));
+    scheduler.spawn(new FutureTask<>(task, 1));
+    Await.until(
+        () -> diagnostics.stats().goroutines(State.WAITING) == 3 && scheduler.numGoroutine() == 3);
+    for (GoroutineInfo info : diagnostics.goroutines()) {
+      assertEquals("renamed", info.name());
+      assertEquals(DumpTest.class.getName(), info.createdBy());
+    }
+    assertTrue(diagnostics.dump().contains("\non thread #" + thread.threadId() + "\n"));
+  }
+
+  @Test
+  void labelsStayOnOneLineAndDoNotSplitAGroup() throws InterruptedException {
+    for (int i = 0; i < 8; i++) {
+      Go.withLabel("k", i < 2 ? "x\"\n\ngoroutine 9" : "v" + i, () -> parked("", this::receive));
+    }
+    String labels = "labels {\"k\": \"x\\\"\\n\\ngoroutine 9\"}\n";
+    assertTrue(diagnostics.dump().contains("\n" + labels), diagnostics::dump);
+    String grouped = diagnostics.groupedDump();
+    assertTrue(grouped.startsWith("8 goroutines ["), grouped);
+    assertTrue(grouped.contains("\n2 with " + labels + "1 with "), grouped);
+    assertTrue(grouped.endsWith("\n...2 more sets of labels...\n"), grouped);
   }
 
   @Test
@@ -228,7 +265,7 @@ class DumpTest {
     parked("", () -> descend(300));
     List<String> lines = diagnostics.dump().lines().toList();
     assertEquals("...203 frames elided...", lines.get(101));
-    assertEquals(203, lines.size());
+    assertEquals(204, lines.size());
   }
 
   private void descend(int depth) throws InterruptedException {

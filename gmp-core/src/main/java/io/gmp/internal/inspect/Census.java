@@ -32,6 +32,9 @@ final class Census {
   /** What the hidden classes of lambdas and method references add to the name of their host. */
   private static final String LAMBDA = "$$Lambda";
 
+  /** How many stacks a census with limited reads searches for the owners of monitors. */
+  private static final int FEW_SUSPECTS = 10_000;
+
   // A million goroutines tend to have a handful of each.
   private final Map<List<StackTraceElement>, List<StackTraceElement>> traces = new HashMap<>();
   private final Map<GroupKey, GroupKey> keys = new HashMap<>();
@@ -41,9 +44,27 @@ final class Census {
   private final Map<GroupKey, Integer> reads = new HashMap<>();
 
   private final int readsPerKind;
+  private final List<Stack> stacks;
+  private final LockOwners owners;
 
-  Census(int readsPerKind) {
+  /** Creates a census that reads the frames of every stack that it is given. */
+  Census(List<Stack> stacks, LockOwners owners) {
+    this(stacks, owners, Inspector.ALL_FRAMES);
+  }
+
+  private Census(List<Stack> stacks, LockOwners owners, int readsPerKind) {
+    this.stacks = stacks;
+    this.owners = owners;
     this.readsPerKind = readsPerKind;
+  }
+
+  /** Returns the live goroutines, by id. */
+  static List<GoroutineSnapshot> take(Engine engine, int readsPerKind) {
+    List<G> queued = queued(engine);
+    List<Stack> stacks = engine.stacks().snapshot();
+    int searched = readsPerKind == Inspector.ALL_FRAMES ? stacks.size() : FEW_SUSPECTS;
+    LockOwners owners = new LockOwners(stacks, stacks.stream().limit(searched));
+    return new Census(stacks, owners, readsPerKind).take(queued);
   }
 
   /** Readies what {@link #waitReasonOf} uses, since runtime code must not be the first to. */
@@ -52,15 +73,14 @@ final class Census {
     var _ = ThreadInsight.waitOf(Thread.ofVirtual().unstarted(Census::initialize));
   }
 
-  /** Returns the live goroutines, by id. */
-  List<GoroutineSnapshot> take(Engine engine) {
+  private List<GoroutineSnapshot> take(List<G> queued) {
     List<GoroutineSnapshot> seen = new ArrayList<>();
-    for (G g : queued(engine)) {
+    for (G g : queued) {
       if (!g.isStarted()) {
         seen.add(snapshotUnstarted(g));
       }
     }
-    for (Stack stack : engine.stacks().snapshot()) {
+    for (Stack stack : stacks) {
       GoroutineSnapshot snapshot = snapshot(stack, false);
       if (snapshot != null) {
         seen.add(snapshot);
@@ -93,7 +113,7 @@ final class Census {
 
   private GoroutineSnapshot snapshotUnstarted(G g) {
     GroupKey key =
-        new GroupKey(G.Phase.RUNNABLE, "", Set.of(Mark.NOT_STARTED), creatorOf(g), List.of());
+        new GroupKey(G.Phase.RUNNABLE, "", null, Set.of(Mark.NOT_STARTED), creatorOf(g), List.of());
     return new GoroutineSnapshot(
         g.id(), g.parentId(), g.name(), 0, g.labels(), GoroutineSnapshot.MOVING, intern(key));
   }
@@ -113,21 +133,26 @@ final class Census {
     long stoppedAt = isStopped(stack) ? stack.stoppedAt() : GoroutineSnapshot.MOVING;
     String creator = creatorOf(g);
     List<StackTraceElement> frames = List.of();
-    if (mayRead(new GroupKey(phase, reason, Set.copyOf(marks), creator, frames))) {
+    Blocker blocker = null;
+    if (mayRead(new GroupKey(phase, reason, null, Set.copyOf(marks), creator, frames))) {
       frames =
           traces.computeIfAbsent(Arrays.asList(stack.thread().getStackTrace()), UserFrames::of);
+      blocker = stack.waitCode() == 0 ? owners.blockerOf(stack.thread()) : null;
+      creator = UserFrames.creator(creator, frames);
     } else {
       marks.add(Mark.FRAMES_NOT_READ);
     }
     Thread thread = stack.thread();
     String name = g.isStarted() ? thread.getName() : g.name();
+    long threadId =
+        stack.engine().isSimulated() ? 0 : thread.threadId(); // A replay's would differ.
     Labels labels = g.labels();
     if (g.isDead()) {
       return null; // The frames and the name may be its successor's.
     }
-    GroupKey key = new GroupKey(phase, refine(reason, frames), marks, creator, frames);
+    GroupKey key = new GroupKey(phase, refine(reason, frames), blocker, marks, creator, frames);
     return new GoroutineSnapshot(
-        g.id(), g.parentId(), name, thread.threadId(), labels, stoppedAt, intern(key));
+        g.id(), g.parentId(), name, threadId, labels, stoppedAt, intern(key));
   }
 
   private boolean mayRead(GroupKey kind) {
@@ -159,7 +184,7 @@ final class Census {
   }
 
   /** Gives the JDK's sleeps and sockets Go's words; only the frames tell them from other parks. */
-  private static String refine(String reason, List<StackTraceElement> frames) {
+  static String refine(String reason, List<StackTraceElement> frames) {
     if (reason.isEmpty() || frames.isEmpty()) {
       return reason;
     }

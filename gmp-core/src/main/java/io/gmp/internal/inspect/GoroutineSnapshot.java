@@ -1,15 +1,17 @@
 package io.gmp.internal.inspect;
 
+import io.gmp.internal.jdk.ThreadInsight;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Labels;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One goroutine as a census saw it. It holds nothing of the goroutine's alive.
  *
  * @param name its thread's, which is that of the spawn unless the goroutine has changed it
- * @param threadId the id of the thread that it runs on, or 0 before it has started
+ * @param threadId the id of the thread that it runs on, or 0 before its start or in a simulation
  * @param stoppedAt the rough {@code Clock} time when it parked or lost its P, or {@link #MOVING}
  * @param key shared by the goroutines of one census that look the same
  */
@@ -39,15 +41,22 @@ public record GoroutineSnapshot(
    * What a grouped dump groups by.
    *
    * @param waitReason empty unless the goroutine waits
+   * @param blocker what it waits for in the JDK, if it does and its frames were read
    * @param creator the class that the body was written in, or empty
    * @param frames the user's, innermost first
    */
   public record GroupKey(
       G.Phase phase,
       String waitReason,
+      @Nullable Blocker blocker,
       Set<Mark> marks,
       String creator,
-      List<StackTraceElement> frames) {}
+      List<StackTraceElement> frames) {
+    /** Returns whether the goroutine is in a park that is not gmp's, nor a sleep or I/O. */
+    public boolean isJdkPark() {
+      return waitReason.equals(ThreadInsight.PARK);
+    }
+  }
 
   /** Returns the same goroutine in another group. */
   GoroutineSnapshot in(GroupKey group) {

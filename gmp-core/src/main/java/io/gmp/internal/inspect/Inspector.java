@@ -129,7 +129,12 @@ public final class Inspector {
    * limit how many goroutines of the same state, wait reason and creator have theirs read.
    */
   public List<GoroutineSnapshot> census(int readsPerKind) {
-    return new Census(readsPerKind).take(engine);
+    return Census.take(engine, readsPerKind);
+  }
+
+  /** Returns the deadlocks among JDK locks and monitors. It reads only their members' frames. */
+  public List<List<LockCycles.Member>> lockCycles() {
+    return new LockCycles(stacks.snapshot()).find();
   }
 
   /** Returns the leaks proven so far. */
@@ -139,15 +144,20 @@ public final class Inspector {
 
   /** Runs a {@link LeakProof}, and so a full collection. An interrupt does not cut it short. */
   public Verdict proveLeaks() {
-    // A calling goroutine parks, which has its P forget the goroutines that were stolen from it.
-    return callOnOwnThread(this::prove, "-leaks");
+    return proveLeaks(false);
   }
 
-  private synchronized Verdict prove() {
+  /** As {@link #proveLeaks()}; with {@code jdkWaits}, also for the JDK's untimed parks. */
+  public Verdict proveLeaks(boolean jdkWaits) {
+    // A calling goroutine parks, which has its P forget the goroutines that were stolen from it.
+    return callOnOwnThread(() -> prove(jdkWaits), "-leaks");
+  }
+
+  private synchronized Verdict prove(boolean jdkWaits) {
     LeakRecord earlier = leaks;
     List<GoroutineSnapshot> proven = new ArrayList<>();
     try {
-      return new Verdict(proof.run(proven), earlier, proven);
+      return new Verdict(proof.run(jdkWaits, proven), earlier, proven);
     } finally {
       try {
         leaks = proven.isEmpty() ? earlier : earlier.plus(proven);
@@ -173,6 +183,9 @@ public final class Inspector {
 
   /** Returns whether every started goroutine is in a wait that a proof could show to be endless. */
   public boolean areAllAsleep() {
+    if (leaks.hasJdkWaits()) {
+      return false; // A program may wait for ever on a latch on purpose, though that is proven.
+    }
     for (Stack stack : stacks.snapshot()) {
       if (stack.goroutine() != null
           && !(stack.isParked() && LeakProof.couldLeak(WaitReason.of(stack)))) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Whoever wakes a goroutine needs a reference to it: through a channel, a lock, a timer, its
  * handle or its thread. Two lists hold one without ever waking it, the engine's registry and the
- * JDK's. The proof saves what a dump would say of each goroutine in a gmp wait, takes it off both
+ * JDK's. The proof saves what a dump would say of each goroutine in such a wait, takes it off both
  * lists as a {@link WeakStack}, runs the collector, and puts the survivors back.
  *
  * <p>The proof is a phantom reference, since a finalizer can still wake what a weak reference has
@@ -62,9 +63,9 @@ final class LeakProof {
    * Adds the new leaks to {@code proven}, by id, and returns whether the collector ran. The caller
    * must count those as finished, or a close would wait for them.
    */
-  boolean run(List<GoroutineSnapshot> proven) {
+  boolean run(boolean jdkWaits, List<GoroutineSnapshot> proven) {
     try {
-      weakenAll();
+      weakenAll(jdkWaits);
       return collect();
     } finally {
       stacks.restoreWeak();
@@ -74,16 +75,17 @@ final class LeakProof {
   }
 
   /** A method of its own, so that no frame holds a stack when the collector runs. */
-  private void weakenAll() {
-    Census census = new Census(Integer.MAX_VALUE);
-    for (Stack stack : stacks.snapshot()) {
-      WeakStack weak = couldLeak(WaitReason.of(stack)) ? WeakStack.weaken(stack) : null;
+  private void weakenAll(boolean jdkWaits) {
+    List<Stack> all = stacks.snapshot();
+    Census census = new Census(all, new LockOwners(all, Stream.empty()));
+    for (Stack stack : all) {
+      WeakStack weak = couldLeak(stack, jdkWaits) ? WeakStack.weaken(stack) : null;
       if (weak == null) {
         continue;
       }
-      GoroutineSnapshot snapshot =
-          couldLeak(WaitReason.of(stack)) ? census.snapshot(stack, true) : null;
-      if (snapshot == null) {
+      GoroutineSnapshot snapshot = couldLeak(stack, jdkWaits) ? census.snapshot(stack, true) : null;
+      // Only its frames tell a socket's park from the others.
+      if (snapshot == null || (stack.waitCode() == 0 && !snapshot.key().isJdkPark())) {
         WeakStack.forget(stack);
         continue;
       }
@@ -92,6 +94,15 @@ final class LeakProof {
       stacks.listWeakly(stack, weak);
       candidate.untracked = ThreadInsight.untrack(stack.thread());
     }
+  }
+
+  private static boolean couldLeak(Stack stack, boolean jdkWaits) {
+    WaitReason reason = WaitReason.of(stack);
+    if (reason != null || !jdkWaits) {
+      return couldLeak(reason);
+    }
+    Thread thread = stack.thread();
+    return ThreadInsight.isParked(thread) && ThreadInsight.stateOf(thread) == Thread.State.WAITING;
   }
 
   /** Any other timed wait is reachable from its timer. */

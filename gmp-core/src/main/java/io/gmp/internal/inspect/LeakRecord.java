@@ -49,8 +49,13 @@ public record LeakRecord(List<GoroutineSnapshot> listed, Map<GroupKey, Long> unl
         Collections.unmodifiableList(list), Map.copyOf(counts), total + leaks.size());
   }
 
+  /** Returns whether a goroutine has been proven to leak in a wait of the JDK's. */
+  boolean hasJdkWaits() {
+    return unlisted.keySet().stream().anyMatch(GroupKey::isJdkPark);
+  }
+
   private static GroupKey frameless(GroupKey like) {
     Set<Mark> marks = Set.of(Mark.LEAKED, Mark.FRAMES_NOT_READ);
-    return new GroupKey(like.phase(), like.waitReason(), marks, "", List.of());
+    return new GroupKey(like.phase(), like.waitReason(), null, marks, "", List.of());
   }
 }

@@ -27,7 +27,27 @@ public final class UserFrames {
   /** Of these only the outermost frame, the call that the user made, is of interest. */
   private static final List<String> LOCKS = List.of("io.gmp.sync.");
 
+  /** Where the bodies are written that only wrap a user's task, as an executor's do. */
+  private static final List<String> WRAPPERS =
+      Stream.concat(
+              RUNNERS.stream(), Stream.of("java.", "jdk.", "sun.", "io.gmp.Body", "io.gmp.sync."))
+          .toList();
+
   private UserFrames() {}
+
+  /**
+   * Returns {@code bodyClass} or, if that is a wrapper, the class of the outermost user's frame.
+   */
+  static String creator(String bodyClass, List<StackTraceElement> frames) {
+    if (isIn(bodyClass, WRAPPERS)) {
+      for (StackTraceElement frame : frames.reversed()) {
+        if (!isIn(frame, WRAPPERS)) {
+          return frame.getClassName();
+        }
+      }
+    }
+    return bodyClass;
+  }
 
   /** Returns the frames between, innermost first as they came. */
   public static List<StackTraceElement> of(List<StackTraceElement> all) {
@@ -46,8 +66,12 @@ public final class UserFrames {
   }
 
   private static boolean isIn(StackTraceElement frame, List<String> prefixes) {
+    return isIn(frame.getClassName(), prefixes);
+  }
+
+  private static boolean isIn(String className, List<String> prefixes) {
     for (String prefix : prefixes) {
-      if (frame.getClassName().startsWith(prefix)) {
+      if (className.startsWith(prefix)) {
         return true;
       }
     }

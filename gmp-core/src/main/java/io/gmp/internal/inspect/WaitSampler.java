@@ -1,20 +1,41 @@
 package io.gmp.internal.inspect;
 
+import io.gmp.internal.jdk.LockWait;
+import io.gmp.internal.jdk.ThreadInsight;
+import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Extras;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Labels;
+import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.Probe;
 import io.gmp.internal.sched.Probes;
 import io.gmp.internal.sched.Stack;
 import io.gmp.internal.wait.WaitReason;
 import io.gmp.internal.wait.Waiter;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds a block or a mutex profile, by Go's sampling rules. */
 public abstract class WaitSampler extends Probe {
+  /**
+   * Where a wait is charged.
+   *
+   * @param type the class of the JDK object that was waited for, or empty
+   */
+  public record Site(List<StackTraceElement> frames, String reason, String type, Labels labels) {
+    Site(Throwable where, WaitReason reason, Labels labels) {
+      this(UserFrames.of(Arrays.asList(where.getStackTrace())), reason.toString(), "", labels);
+    }
+  }
+
   /** Takes a sample, already scaled up to stand for those that were passed over. */
   public interface Sink {
-    /** Runs on the goroutine that waited, and must not block. */
-    void add(Throwable site, WaitReason reason, double count, long nanos);
+    /** Runs on the goroutine that waited or on its M, and must not block. */
+    void add(Site site, double count, long nanos);
   }
 
   private final Probes probes;
@@ -62,24 +83,80 @@ public abstract class WaitSampler extends Probe {
 
   abstract void sample(Stack stack, WaitReason reason, long nanos);
 
+  /**
+   * A goroutine samples its own gmp waits. It runs no code of gmp's around a JDK wait, so its M
+   * notes the time at which it unmounts, and reads its frames just before it mounts again.
+   */
   private static final class Blocks extends WaitSampler {
     private final long rate;
+    private final long began = Clock.now();
 
     Blocks(Inspector inspector, long rate, Sink sink) {
       super(inspector, sink);
       this.rate = rate;
+      LockWait.typeOfBlocker(this); // An M must not be the first to load it.
     }
 
     @Override
     void sample(Stack stack, WaitReason reason, long nanos) {
-      if (reason == WaitReason.SLEEP || reason == WaitReason.IO_WAIT) {
+      if (reason != WaitReason.SLEEP && reason != WaitReason.IO_WAIT && isChosen(nanos)) {
+        add(new Site(new Throwable(), reason, Extras.callersLabels()), nanos);
+      }
+    }
+
+    private boolean isChosen(long nanos) {
+      return nanos >= rate || ThreadLocalRandom.current().nextLong(rate) < nanos;
+    }
+
+    private void add(Site site, long nanos) {
+      sink.add(site, Math.max(1, (double) rate / nanos), Math.max(nanos, rate));
+    }
+
+    @Override
+    protected void unmounted(M m, Stack stack) {
+      G g = stack.goroutine();
+      if (g != null) {
+        boolean inJdk = stack.waitCode() == 0 && !VirtualThreads.hasYielded(stack.thread());
+        try {
+          g.setJdkWaitBegan(inJdk ? Clock.now() : 0);
+        } catch (OutOfMemoryError noRoom) {
+          // Only the sample is lost.
+        }
+      }
+    }
+
+    @Override
+    protected void runs(M m, G g) {
+      long since = g.jdkWaitBegan();
+      Stack stack = g.stack();
+      if (since < began || stack == null) {
         return;
       }
-      if (nanos >= rate) {
-        sink.add(new Throwable(), reason, 1, nanos);
-      } else if (ThreadLocalRandom.current().nextLong(rate) < nanos) {
-        sink.add(new Throwable(), reason, (double) rate / nanos, rate);
+      long nanos = Clock.now() - since;
+      try {
+        Site site = isChosen(nanos) ? jdkSite(stack.thread(), g) : null;
+        if (site != null) {
+          add(site, nanos);
+        }
+      } catch (OutOfMemoryError | LinkageError noRoom) {
+        // The goroutine must still run.
       }
+    }
+
+    /** The JDK submits the thread again after a stack trace, which an M about to run it ignores. */
+    private static @Nullable Site jdkSite(Thread thread, G g) {
+      List<StackTraceElement> frames = UserFrames.of(Arrays.asList(thread.getStackTrace()));
+      if (ThreadInsight.isUnblocked(thread)) {
+        boolean waited =
+            !frames.isEmpty() && frames.getFirst().getClassName().equals("java.lang.Object");
+        return new Site(frames, waited ? "Object.wait" : "synchronized", "", g.labels());
+      }
+      if (!Census.refine(ThreadInsight.PARK, frames).equals(ThreadInsight.PARK)) {
+        return null;
+      }
+      Object blocker = LockSupport.getBlocker(thread);
+      String type = blocker == null ? "" : LockWait.typeOfBlocker(blocker);
+      return new Site(frames, ThreadInsight.PARK, type, g.labels());
     }
   }
 
@@ -118,7 +195,7 @@ public abstract class WaitSampler extends Probe {
       Throwable site = waiter == null ? null : waiter.releasedAt;
       for (; site instanceof Release release; site = release.getCause()) {
         if (equals(release.sampler)) {
-          sink.add(release, reason, fraction, nanos * fraction);
+          sink.add(new Site(release, reason, release.labels), fraction, nanos * fraction);
         }
       }
     }
@@ -128,6 +205,7 @@ public abstract class WaitSampler extends Probe {
   @SuppressWarnings("serial") // Never thrown.
   private static final class Release extends Throwable {
     final WaitSampler sampler;
+    final Labels labels = Extras.callersLabels();
 
     Release(WaitSampler sampler, @Nullable Throwable other) {
       super(null, other);

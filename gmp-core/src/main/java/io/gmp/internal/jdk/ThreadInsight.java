@@ -1,13 +1,27 @@
 package io.gmp.internal.jdk;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What diagnostics need from virtual threads. Programs that use none never look it up. */
 public final class ThreadInsight {
+  /** What {@link #waitOf} calls a park. */
+  public static final String PARK = "LockSupport.park";
+
+  private static final int PARKED = 4;
   private static final int PINNED = 5;
+  private static final int TIMED_PARKED = 7;
   private static final int TIMED_PINNED = 8;
+  private static final int UNPARKED = 9;
+  private static final int YIELDED = 11;
   private static final int BLOCKED = 13;
+  private static final int UNBLOCKED = 14;
   private static final int WAIT = 16;
   private static final int TIMED_WAIT = 18;
   private static final int SUSPENDED = 1 << 8;
@@ -49,12 +63,85 @@ public final class ThreadInsight {
     return state == PINNED || state == TIMED_PINNED;
   }
 
+  /** Returns whether {@code thread} is a virtual thread in a park, timed or pinned or neither. */
+  public static boolean isParked(Thread thread) {
+    int state = thread.isVirtual() ? state(thread) : 0;
+    return state == PARKED || state == TIMED_PARKED || state == PINNED || state == TIMED_PINNED;
+  }
+
+  /** Returns whether the unmounted {@code thread} has been woken from a wait for a monitor. */
+  public static boolean isUnblocked(Thread thread) {
+    return state(thread) == UNBLOCKED;
+  }
+
+  /**
+   * As {@link Thread#getState}, for any thread, but with no lock. One that does not wait is
+   * runnable.
+   */
+  public static Thread.State stateOf(Thread thread) {
+    if (!thread.isVirtual()) {
+      Thread.State state = thread.getState();
+      boolean alive = state != Thread.State.NEW && state != Thread.State.TERMINATED;
+      return alive ? state : Thread.State.RUNNABLE;
+    }
+    return switch (state(thread)) {
+      case PARKED, PINNED, WAIT -> Thread.State.WAITING;
+      case TIMED_PARKED, TIMED_PINNED, TIMED_WAIT -> Thread.State.TIMED_WAITING;
+      case BLOCKED -> Thread.State.BLOCKED;
+      default -> Thread.State.RUNNABLE;
+    };
+  }
+
+  /**
+   * Returns the result of {@code look}, during which the virtual {@code thread} cannot mount; or
+   * null if it is mounted. This is how the JDK takes an unmounted thread's stack trace.
+   */
+  static <T> @Nullable T whileUnmounted(Thread thread, Supplier<T> look) {
+    int state = state(thread);
+    while (isUnmounted(state)) {
+      if (STATE.compareAndSet(thread, state, state | SUSPENDED)) {
+        VirtualThreads.pin(); // Others spin until the thread is released.
+        try {
+          return look.get();
+        } finally {
+          STATE.setVolatile(thread, state);
+          VirtualThreads.unpin();
+          // A wake-up that came meanwhile did nothing. After a stack trace the JDK makes up for
+          // one.
+          thread.getStackTrace();
+        }
+      }
+      VirtualThreads.yieldOsThread();
+      state = state(thread);
+    }
+    return null;
+  }
+
+  private static boolean isUnmounted(int state) {
+    return switch (state) {
+      case PARKED, TIMED_PARKED, BLOCKED, WAIT, TIMED_WAIT, UNPARKED, UNBLOCKED, YIELDED -> true;
+      default -> false;
+    };
+  }
+
+  /** Returns the JVM's platform threads, less the carriers of the JDK's own scheduler. */
+  public static List<Thread> platformThreads() {
+    ThreadGroup root = requireNonNull(Thread.currentThread().getThreadGroup());
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    Thread[] all = new Thread[2 * root.activeCount()];
+    return Arrays.stream(all, 0, root.enumerate(all))
+        .filter(thread -> !thread.getClass().getName().equals("jdk.internal.misc.CarrierThread"))
+        .toList();
+  }
+
   /** Returns what the unmounted {@code thread} waits in, as far as its state tells. */
   public static String waitOf(Thread thread) {
     return switch (state(thread)) {
       case BLOCKED -> "synchronized";
       case WAIT, TIMED_WAIT -> "Object.wait";
-      default -> "LockSupport.park";
+      default -> PARK;
     };
   }
 

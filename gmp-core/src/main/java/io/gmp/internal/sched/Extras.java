@@ -25,6 +25,9 @@ public final class Extras {
   @Nullable Meter meter;
   volatile long time;
 
+  /** The block profile's; see {@link G#setJdkWaitBegan}. */
+  long jdkWaitBegan;
+
   Extras(@Nullable ClassLoader loader) {
     this.loader = loader;
   }

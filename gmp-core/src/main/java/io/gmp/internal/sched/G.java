@@ -147,6 +147,20 @@ public abstract class G {
     return labels == null ? Labels.NONE : labels;
   }
 
+  /** For a probe, on the M: notes the {@link Clock} time when a JDK wait began, or 0 for none. */
+  public final void setJdkWaitBegan(long time) {
+    Extras extras = time == 0 ? extras() : ensureExtras();
+    if (extras != null) {
+      extras.jdkWaitBegan = time;
+    }
+  }
+
+  /** Returns what {@link #setJdkWaitBegan} noted last, or 0. */
+  public final long jdkWaitBegan() {
+    Extras extras = extras();
+    return extras == null ? 0 : extras.jdkWaitBegan;
+  }
+
   /** Any thread, racily. Returns the stack, from the start until the finish. */
   public final @Nullable Stack stack() {
     return stack;

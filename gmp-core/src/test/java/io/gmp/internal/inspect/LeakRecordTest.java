@@ -25,7 +25,7 @@ class LeakRecordTest {
   private static GroupKey stackAt(int line) {
     var frames = List.of(new StackTraceElement("Leaky", "run", "Leaky.java", line));
     return new GroupKey(
-        G.Phase.WAITING, "select", Set.of(GoroutineSnapshot.Mark.LEAKED), "", frames);
+        G.Phase.WAITING, "select", null, Set.of(GoroutineSnapshot.Mark.LEAKED), "", frames);
   }
 
   private static List<Long> counts(LeakRecord record) {

@@ -1,6 +1,7 @@
 package io.gmp.internal.inspect.format;
 
 import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Labels;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -85,7 +86,7 @@ public final class CpuRecorder implements Recorder {
         RecordedEvent event = events.readEvent();
         RecordedStackTrace trace = event.getStackTrace();
         if (trace != null && event.getEventType().getName().equals(SAMPLE)) {
-          tally.add(framesOf(trace), "", 1, periodNanos);
+          tally.add(framesOf(trace), "", Labels.NONE, 1, periodNanos);
         }
       }
     }

@@ -2,20 +2,25 @@ package io.gmp.internal.inspect.format;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.gmp.internal.inspect.Blocker;
 import io.gmp.internal.inspect.GoroutineSnapshot;
 import io.gmp.internal.inspect.GoroutineSnapshot.GroupKey;
 import io.gmp.internal.inspect.GoroutineSnapshot.Mark;
 import io.gmp.internal.inspect.Inspector;
 import io.gmp.internal.inspect.LeakRecord;
+import io.gmp.internal.inspect.LockCycles;
 import io.gmp.internal.jdk.Log;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Labels;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Goroutines in the layout of Go's dumps. Each is a paragraph, whatever its name holds. */
 public final class Dump {
@@ -25,10 +30,23 @@ public final class Dump {
   /** A shorter wait is not worth a mention. */
   private static final long MIN_SECONDS = 5;
 
+  /** A group shows this many of its commonest sets of labels. */
+  private static final int LABEL_SETS = 5;
+
   private Dump() {}
 
-  /** Returns a paragraph for each goroutine: the caller, the others by id, then proven leaks. */
+  /**
+   * Returns a paragraph for each lock cycle, the caller, the others by id, and the proven leaks.
+   */
   public static Stream<String> paragraphs(Inspector inspector) {
+    return Stream.concat(cycles(inspector), goroutines(inspector));
+  }
+
+  private static Stream<String> cycles(Inspector inspector) {
+    return inspector.lockCycles().stream().map(Dump::paragraph);
+  }
+
+  private static Stream<String> goroutines(Inspector inspector) {
     List<GoroutineSnapshot> all = new ArrayList<>(inspector.census(Inspector.ALL_FRAMES));
     G caller = G.current();
     Engine engine = Engine.current();
@@ -56,6 +74,32 @@ public final class Dump {
     return Group.of(inspector.census(readsPerKind), inspector.leaks());
   }
 
+  /** Returns a paragraph for each lock cycle, and then for each group. */
+  public static String grouped(Inspector inspector) {
+    String cycles = cycles(inspector).map(cycle -> cycle + "\n").collect(Collectors.joining());
+    return cycles + grouped(groups(inspector, Inspector.ALL_FRAMES));
+  }
+
+  /** Returns a lock cycle's paragraph, with a line for each member. */
+  public static String paragraph(List<LockCycles.Member> cycle) {
+    StringBuilder out = new StringBuilder("deadlock: a cycle of " + cycle.size() + " locks\n");
+    for (int i = 0; i < cycle.size(); i++) {
+      LockCycles.Member member = cycle.get(i);
+      out.append('\t').append(owner(member.thread())).append(" waits for ");
+      out.append(oneLine(member.type())).append(", held by ");
+      out.append(owner(cycle.get((i + 1) % cycle.size()).thread())).append('\n');
+    }
+    return out.toString();
+  }
+
+  /** Returns who holds a lock, as {@code goroutine 7 "name"} or {@code thread #1 "main"}. */
+  public static String owner(Blocker.Owner owner) {
+    long id = owner.goroutineId();
+    return (id == 0 ? "thread #" + owner.threadId() : "goroutine " + id)
+        + quotedName(owner.name())
+        + (owner.ended() ? ", which has ended" : "");
+  }
+
   /** Returns a paragraph for each group. */
   public static String grouped(List<Group> groups) {
     long now = Clock.now();
@@ -69,6 +113,13 @@ public final class Dump {
     out.append(" [").append(status(key, snapshot.stoppedFor(now))).append("]:\n");
     appendFrames(out, key.frames());
     appendCreator(out, key.creator(), snapshot.parentId());
+    appendOwner(out, key.blocker());
+    if (!snapshot.labels().isEmpty()) {
+      out.append("labels ").append(snapshot.labels()).append('\n');
+    }
+    if (snapshot.threadId() != 0) {
+      out.append("on thread #").append(snapshot.threadId()).append('\n');
+    }
     return out.toString();
   }
 
@@ -83,19 +134,48 @@ public final class Dump {
     out.append(group.count() > group.examples().size() ? ", ...\n" : "\n");
     appendFrames(out, key.frames());
     appendCreator(out, key.creator(), 0);
+    appendOwner(out, key.blocker());
+    appendLabels(out, group.labels());
     return out.toString();
   }
 
+  private static void appendOwner(StringBuilder out, @Nullable Blocker blocker) {
+    Blocker.Owner owner = blocker == null ? null : blocker.owner();
+    if (blocker != null && owner != null) {
+      out.append("waits for ").append(oneLine(blocker.type()));
+      out.append(", held by ").append(owner(owner)).append('\n');
+    }
+  }
+
+  private static void appendLabels(StringBuilder out, Map<Labels, Long> counts) {
+    counts.entrySet().stream()
+        .sorted(Map.Entry.<Labels, Long>comparingByValue().reversed())
+        .limit(LABEL_SETS)
+        .forEach(set -> out.append(set.getValue() + " with labels " + set.getKey() + "\n"));
+    if (counts.size() > LABEL_SETS) {
+      out.append("...").append(counts.size() - LABEL_SETS).append(" more sets of labels...\n");
+    }
+  }
+
   private static String identity(GoroutineSnapshot snapshot) {
-    return snapshot.id() + (snapshot.name().isEmpty() ? "" : " " + Log.quote(snapshot.name()));
+    return snapshot.id() + quotedName(snapshot.name());
+  }
+
+  private static String quotedName(String name) {
+    return name.isEmpty() ? "" : " " + Log.quote(name);
+  }
+
+  /** Returns a wait's reason and, if there is one, the class of what is waited for. */
+  static String waitingFor(String reason, String type) {
+    return type.isEmpty() ? reason : reason + " (" + oneLine(type) + ")";
   }
 
   /** Returns what stands between the brackets. */
   public static String status(GroupKey key, long stoppedNanos) {
-    StringBuilder out = new StringBuilder(key.waitReason());
-    if (out.isEmpty()) {
-      out.append(key.phase().name().toLowerCase(Locale.ROOT));
-    }
+    String state =
+        key.waitReason().isEmpty() ? key.phase().name().toLowerCase(Locale.ROOT) : key.waitReason();
+    Blocker blocker = key.blocker();
+    StringBuilder out = new StringBuilder(waitingFor(state, blocker == null ? "" : blocker.type()));
     if (key.marks().contains(Mark.LEAKED)) {
       out.append(" (leaked)");
     }

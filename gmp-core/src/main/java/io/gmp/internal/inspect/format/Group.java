@@ -3,6 +3,7 @@ package io.gmp.internal.inspect.format;
 import io.gmp.internal.inspect.GoroutineSnapshot;
 import io.gmp.internal.inspect.GoroutineSnapshot.GroupKey;
 import io.gmp.internal.inspect.LeakRecord;
+import io.gmp.internal.sched.Labels;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,6 +17,7 @@ public final class Group {
 
   private final GroupKey key;
   private final List<GoroutineSnapshot> examples = new ArrayList<>();
+  private final Map<Labels, Long> labels = new LinkedHashMap<>();
   private long count;
   private long stoppedAt = GoroutineSnapshot.MOVING;
 
@@ -41,6 +43,9 @@ public final class Group {
 
   private void add(GoroutineSnapshot snapshot) {
     count++;
+    if (!snapshot.labels().isEmpty()) {
+      labels.merge(snapshot.labels(), 1L, Long::sum);
+    }
     stoppedAt = Math.min(stoppedAt, snapshot.stoppedAt());
     if (examples.size() < MAX_EXAMPLES) {
       examples.add(snapshot);
@@ -55,6 +60,11 @@ public final class Group {
   /** Returns how many they are. */
   public long count() {
     return count;
+  }
+
+  /** Returns how many have each set of labels. The rest have none. */
+  public Map<Labels, Long> labels() {
+    return Collections.unmodifiableMap(labels);
   }
 
   /** Returns the first few. */

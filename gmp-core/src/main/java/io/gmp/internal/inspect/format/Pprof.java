@@ -113,9 +113,14 @@ public final class Pprof {
       sample.number(2, stack.nanos());
     }
     if (!stack.state().isEmpty()) {
-      sample.message(3, new Message().number(1, string("state")).number(2, string(stack.state())));
+      sample.message(3, label("state", stack.state()));
     }
+    stack.labels().asMap().forEach((key, value) -> sample.message(3, label(key, value)));
     return sample;
+  }
+
+  private Message label(String key, String value) {
+    return new Message().number(1, string(key)).number(2, string(value));
   }
 
   private void writeTables() {

@@ -1,9 +1,13 @@
 package io.gmp.internal.inspect.format;
 
+import io.gmp.internal.sched.Labels;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A profile's content at one moment.
@@ -37,12 +41,13 @@ public record Samples(Kind kind, long period, Instant began, long nanos, List<St
   }
 
   /**
-   * The samples at one stack.
+   * The samples at one stack with one set of labels.
    *
    * @param frames innermost first
    * @param state the wait reason or state, or empty
    */
-  public record Stack(List<StackTraceElement> frames, String state, long count, long nanos) {}
+  public record Stack(
+      List<StackTraceElement> frames, String state, Labels labels, long count, long nanos) {}
 
   /** Sorts the stacks. */
   public Samples {
@@ -61,16 +66,26 @@ public record Samples(Kind kind, long period, Instant began, long nanos, List<St
   /** Returns the goroutine profile of {@code groups}. */
   public static Samples ofGoroutines(List<Group> groups) {
     return new Samples(
-        Kind.GOROUTINE, 1, Instant.now(), 0, groups.stream().map(Samples::stackOf).toList());
+        Kind.GOROUTINE, 1, Instant.now(), 0, groups.stream().flatMap(Samples::stacksOf).toList());
   }
 
-  private static Stack stackOf(Group group) {
+  private static Stream<Stack> stacksOf(Group group) {
     List<StackTraceElement> frames = group.key().frames();
     if (frames.isEmpty()) {
       String creator = group.key().creator();
       frames = List.of(pseudoFrame(creator.isEmpty() ? "gmp" : creator, "no frames"));
     }
-    return new Stack(frames, Dump.status(group.key(), 0), group.count(), 0);
+    String state = Dump.status(group.key(), 0);
+    List<Stack> stacks = new ArrayList<>();
+    long unlabelled = group.count();
+    for (Map.Entry<Labels, Long> set : group.labels().entrySet()) {
+      stacks.add(new Stack(frames, state, set.getKey(), set.getValue(), 0));
+      unlabelled -= set.getValue();
+    }
+    if (unlabelled > 0) {
+      stacks.add(new Stack(frames, state, Labels.NONE, unlabelled, 0));
+    }
+    return stacks.stream();
   }
 
   /** Returns a total, then a paragraph for each stack. */
@@ -84,6 +99,7 @@ public record Samples(Kind kind, long period, Instant began, long nanos, List<St
     for (Stack stack : stacks) {
       appendAmount(out.append('\n'), stack.count(), stack.nanos());
       out.append(stack.state().isEmpty() ? "" : " [" + stack.state() + "]").append('\n');
+      out.append(stack.labels().isEmpty() ? "" : "# labels: " + stack.labels() + "\n");
       for (StackTraceElement frame : stack.frames()) {
         out.append("#\t").append(Dump.function(frame));
         out.append('\t').append(Dump.location(frame)).append('\n');

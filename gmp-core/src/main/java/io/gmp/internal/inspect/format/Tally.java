@@ -1,6 +1,9 @@
 package io.gmp.internal.inspect.format;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.sched.Labels;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -10,6 +13,9 @@ import java.util.Map;
 final class Tally {
   /** Later stacks are summed as one. */
   static final int MAX_STACKS = 10_000;
+
+  /** Later pairs of a stack and a set of labels are summed under the stack alone. */
+  static final int MAX_LABELLED = 100_000;
 
   /** Of a deeper stack, the innermost frames are kept. */
   static final int MAX_FRAMES = 128;
@@ -40,21 +46,24 @@ final class Tally {
   }
 
   private final SpinLock lock = new SpinLock();
-  private final Map<Site, Sum> sums = new HashMap<>();
+  private final Map<Site, Map<Labels, Sum>> sums = new HashMap<>();
+  private int labelled;
 
-  void add(List<StackTraceElement> frames, String state, double count, long nanos) {
+  void add(List<StackTraceElement> frames, String state, Labels labels, double count, long nanos) {
     Site site =
         new Site(
             frames.size() > MAX_FRAMES ? List.copyOf(frames.subList(0, MAX_FRAMES)) : frames,
             state);
+    Map<Labels, Sum> none = new HashMap<>();
     Sum fresh = new Sum();
     lock.lock();
     try {
       if (sums.size() >= MAX_STACKS && !sums.containsKey(site)) {
         site = new Site(OTHERS, state);
       }
-      Sum known = sums.putIfAbsent(site, fresh);
-      Sum sum = known == null ? fresh : known;
+      Map<Labels, Sum> byLabels = requireNonNullElse(sums.putIfAbsent(site, none), none);
+      Labels kept = byLabels.containsKey(labels) || hasRoomFor(labels) ? labels : Labels.NONE;
+      Sum sum = requireNonNullElse(byLabels.putIfAbsent(kept, fresh), fresh);
       sum.count += count;
       sum.nanos += nanos;
     } finally {
@@ -62,14 +71,25 @@ final class Tally {
     }
   }
 
+  private boolean hasRoomFor(Labels labels) {
+    if (labels.isEmpty() || labelled == MAX_LABELLED) {
+      return false;
+    }
+    labelled++;
+    return true;
+  }
+
   List<Samples.Stack> stacks() {
     List<Samples.Stack> stacks = new ArrayList<>();
     lock.lock();
     try {
-      for (Map.Entry<Site, Sum> entry : sums.entrySet()) {
+      for (Map.Entry<Site, Map<Labels, Sum>> entry : sums.entrySet()) {
         Site site = entry.getKey();
-        Sum sum = entry.getValue();
-        stacks.add(new Samples.Stack(site.frames, site.state, Math.round(sum.count), sum.nanos));
+        for (Map.Entry<Labels, Sum> set : entry.getValue().entrySet()) {
+          Sum sum = set.getValue();
+          long count = Math.round(sum.count);
+          stacks.add(new Samples.Stack(site.frames, site.state, set.getKey(), count, sum.nanos));
+        }
       }
     } finally {
       lock.unlock();

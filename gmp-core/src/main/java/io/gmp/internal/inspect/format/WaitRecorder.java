@@ -4,9 +4,10 @@ import io.gmp.internal.inspect.Inspector;
 import io.gmp.internal.inspect.UserFrames;
 import io.gmp.internal.inspect.WaitSampler;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.wait.WaitReason;
+import io.gmp.internal.sched.Labels;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +24,10 @@ public final class WaitRecorder implements Recorder {
   private WaitRecorder(Samples.Kind kind, Function<WaitSampler.Sink, WaitSampler> start) {
     this.kind = kind;
     // A goroutine that samples may be deep in its stack, where a class initialiser could fail.
-    add(new Tally(), new Throwable(), WaitReason.JOIN, 0, 0);
+    List<StackTraceElement> here = UserFrames.of(Arrays.asList(new Throwable().getStackTrace()));
+    add(new Tally(), new WaitSampler.Site(here, "a", "b", Labels.NONE.with("c", "d")), 0, 0);
     Tally sums = tally;
-    sampler = start.apply((site, reason, count, nanos) -> add(sums, site, reason, count, nanos));
+    sampler = start.apply((site, count, nanos) -> add(sums, site, count, nanos));
   }
 
   /** Starts a block profile; see {@link WaitSampler#blocks}. */
@@ -40,8 +42,9 @@ public final class WaitRecorder implements Recorder {
         Samples.Kind.MUTEX, sink -> WaitSampler.locks(inspector, fraction, sink));
   }
 
-  private static void add(Tally sums, Throwable site, WaitReason reason, double count, long nanos) {
-    sums.add(UserFrames.of(Arrays.asList(site.getStackTrace())), reason.toString(), count, nanos);
+  private static void add(Tally sums, WaitSampler.Site site, double count, long nanos) {
+    sums.add(
+        site.frames(), Dump.waitingFor(site.reason(), site.type()), site.labels(), count, nanos);
   }
 
   @Override
