@@ -30,6 +30,6 @@ public final class Launcher {
   public boolean launchOn(Engine target) {
     G g = goroutines.get();
     g.inherit(inherited);
-    return target.spawner().trySpawn(g);
+    return target.spawner().trySpawnCallback(g);
   }
 }

@@ -4,8 +4,9 @@ import io.gmp.internal.Launcher;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.Log;
-import io.gmp.internal.jdk.OsThreads;
+import io.gmp.internal.jdk.OsThread;
 import io.gmp.internal.jdk.SocketHook;
+import io.gmp.internal.jdk.StackSize;
 import io.gmp.internal.poll.JdkSocketPoller;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Extras;
@@ -42,6 +43,7 @@ final class Preload implements Runnable {
         Simulator.class,
         Stack.class,
         Stack.Requeue.class,
+        StackSize.class,
         ThreadLocalRandom.class,
         Waiter.class,
         WovenSite.class);
@@ -59,7 +61,7 @@ final class Preload implements Runnable {
   @Override
   public void run() {
     if (!loaded) {
-      OsThreads.preload();
+      OsThread.preload();
       loadRarePaths();
       SocketHook.prepare();
       loaded = true;
@@ -78,9 +80,10 @@ final class Preload implements Runnable {
    */
   private static void loadRarePaths() {
 
-    initialize(Launcher.class, Log.class);
+    initialize(Launcher.class, BlockProbe.class, Log.class);
     Queue<Object> spareStacks = new MpmcAtomicArrayQueue<>(2);
     spareStacks.offer(spareStacks.size());
     spareStacks.poll();
+    MsWithoutP.preload();
   }
 }

@@ -11,6 +11,7 @@ import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Procs;
 import io.gmp.internal.sched.SafePoint;
+import io.gmp.internal.sched.SysmonSignal;
 import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -26,6 +27,7 @@ public final class Resize {
   private final Engine engine;
   private final Procs procs;
   private final Idle idle;
+  private final SysmonSignal sysmon;
   private final GoroutineCount goroutines;
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -37,6 +39,7 @@ public final class Resize {
     this.engine = engine;
     procs = engine.procs();
     idle = engine.idle();
+    sysmon = engine.sysmon();
     goroutines = engine.goroutines();
     followsCpus = engine.config().maxProcs() == Config.FOLLOW_CPUS;
     followedAt = Clock.now();
@@ -88,6 +91,7 @@ public final class Resize {
         shrink(count);
       }
       idle.recheck();
+      sysmon.wake(); // A retired P may have left stacks to end.
     }
     return before;
   }

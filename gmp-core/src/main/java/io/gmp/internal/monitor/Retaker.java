@@ -2,84 +2,96 @@ package io.gmp.internal.monitor;
 
 import static io.gmp.internal.timer.Timer.NEVER;
 
-import io.gmp.internal.jdk.OsThreads;
 import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.GlobalQueue;
 import io.gmp.internal.sched.Handoff;
 import io.gmp.internal.sched.Idle;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Procs;
 import io.gmp.internal.sched.Standby;
-import io.gmp.internal.sched.SysmonSignal;
 import io.gmp.internal.sched.ThreadStarter;
 import io.gmp.internal.sched.Timers;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Sysmon's watch over the running Ps. It ends slices, and takes a P from a goroutine that is
- * blocked, or that computes for a second slice without reaching a safe point.
+ * blocked. If work waits, it also takes a P from one that reaches no safe point: after two slices
+ * or, while there are long hogs anyway and no P is moving, after a millisecond.
  */
 final class Retaker {
   /** The most pressing thing that a pass saw. */
   enum Finding {
     NOTHING,
+    /** A P has not moved since the last pass, or may soon not. */
     STALLED,
+    /** No P has moved, and none is free. */
+    STUCK,
     BLOCKED
   }
 
   /** How long a blocked M may keep a P that nobody needs. */
   private static final long PATIENCE_NANOS = 10_000_000;
 
+  private static final long EARLY_RETAKE_NANOS = 900_000;
+
+  /**
+   * More queued goroutines than this are a batch. An early retake would start one of them sooner,
+   * and the last no sooner.
+   */
+  private static final int BATCH = 256;
+
   /** What sysmon last saw of one P. */
   private static final class Sample {
+    final BlockProbe probe = new BlockProbe();
     int schedTick;
     int progress;
     long sliceStart;
     long stalledSince;
     long expiredAt = NEVER;
     long probeAt;
-
-    /** Whether the latest probe in this stall found the M running. */
-    boolean computing;
   }
 
   private final Procs procs;
+  private final GlobalQueue global;
   private final Idle idle;
   private final Handoff handoff;
   private final Standby standby;
   private final Timers timers;
   private final ThreadStarter threads;
-  private final SysmonSignal signal;
   private final Config config;
+  private final MsWithoutP withoutP;
+  private final Overload overload;
   private final List<Sample> samples = new ArrayList<>();
-
-  /** Ms that lost their P to sysmon and are not yet back. */
-  private final Set<M> withoutP = new HashSet<>();
-
-  private int overruns;
 
   Retaker(Engine engine) {
     procs = engine.procs();
+    global = engine.global();
     idle = engine.idle();
     handoff = engine.handoff();
     standby = engine.standby();
     timers = engine.timers();
     threads = engine.threads();
-    signal = engine.sysmon();
     config = engine.config();
+    withoutP = new MsWithoutP(engine);
+    overload = new Overload(engine);
+  }
+
+  /** Returns whether any goroutine overruns, and so has to be watched even if every P is idle. */
+  boolean hasOverruns() {
+    return withoutP.overruns() > 0;
   }
 
   /** Looks at every P. It retakes none unless {@code trusted}. */
   Finding inspect(long now, boolean trusted) {
-    askMsWithoutPToYield();
-    Finding finding = Finding.NOTHING;
+    withoutP.inspect(now, trusted);
+    overload.update(now, withoutP);
+    Finding finding = overload.hasLongHogs(now) ? Finding.STALLED : Finding.NOTHING;
     boolean stuck = idle.procs() == 0;
-    for (P p : procs.inUse()) {
+    P[] inUse = procs.inUse();
+    for (P p : inUse) {
       if (p.id() == samples.size()) {
         samples.add(new Sample());
       }
@@ -90,44 +102,17 @@ final class Retaker {
       }
       stuck &= p.holder() == null || sample.stalledSince != now;
     }
+    if (stuck) {
+      if (hasOverruns()) {
+        overload.workWaitsBehindHog(now);
+      }
+      timers.fireAll(); // No M will.
+      if (trusted && overload.hasLongHogs(now)) {
+        retakeEarly(inUse, now);
+      }
+    }
     updateStandby(now, stuck);
-    return overruns > 0 && stuck && finding == Finding.NOTHING ? Finding.STALLED : finding;
-  }
-
-  /** While goroutines overrun, a P can be a long time waiting for a thread or for the OS. */
-  private void updateStandby(long now, boolean stuck) {
-    M overrunning = standby.dismissIfOverrunning(now);
-    if (overrunning != null) {
-      withoutP.add(overrunning);
-      overrunning.setLoss(M.Loss.OVERRUN);
-      if (overrunning.heldP() != null) {
-        overrunning.setLoss(null);
-      }
-      LockSupport.unpark(overrunning); // If it has gone idle meanwhile, it clears the mark.
-    }
-    boolean room = overruns < config.maxOverrun() && !threads.isStarved();
-    standby.update(overruns > 0 && room, stuck);
-    if (overruns > 0 && stuck) {
-      timers.fireAll();
-    }
-  }
-
-  /** Asks again at each pass, since a goroutine that was pinned could not answer. */
-  private void askMsWithoutPToYield() {
-    for (M m = signal.pollNewlyWithoutP(); m != null; m = signal.pollNewlyWithoutP()) {
-      withoutP.add(m);
-    }
-    overruns = 0;
-    for (var iterator = withoutP.iterator(); iterator.hasNext(); ) {
-      M m = iterator.next();
-      M.Loss loss = m.loss();
-      if (loss == null) {
-        iterator.remove();
-      } else {
-        overruns += loss == M.Loss.OVERRUN ? 1 : 0;
-        m.requestPreempt();
-      }
-    }
+    return stuck && finding != Finding.BLOCKED ? Finding.STUCK : finding;
   }
 
   private Finding inspect(P p, Sample sample, long now, boolean trusted) {
@@ -139,7 +124,7 @@ final class Retaker {
       sample.progress = progress;
       sample.stalledSince = now;
       sample.probeAt = now;
-      sample.computing = false;
+      sample.probe.reset();
     }
     if (m == null || schedTick != sample.schedTick) {
       sample.schedTick = schedTick;
@@ -153,8 +138,8 @@ final class Retaker {
     long slice = config.timeSliceNanos();
     if (slice != 0 && now - sample.sliceStart >= slice) {
       expire(p, m, sample, now);
-      if (stalled && trusted && now - sample.expiredAt >= slice) {
-        overrun(p, m);
+      if (stalled && trusted && now - sample.expiredAt >= slice && isNeeded(p)) {
+        overrun(p, m, now);
       }
     }
     return stalled ? Finding.STALLED : Finding.NOTHING;
@@ -168,54 +153,69 @@ final class Retaker {
         && !p.hasDueTimer()) {
       return false;
     }
-    boolean blocked =
-        m.isInSyscall() || m.getState() != Thread.State.RUNNABLE || probe(m, sample, now);
-    return blocked && p.progress() == sample.progress && retake(p, m, M.Loss.BLOCKED);
+    boolean blocked = BlockProbe.isKnownBlocked(m) || probe(m, sample, now);
+    return blocked && p.progress() == sample.progress && retake(p, m, M.Loss.BLOCKED, now);
   }
 
-  /**
-   * Returns whether the OS shows {@code m} to be blocked. After a pause of the JVM, sysmon can be
-   * awake before the M is, so one that was computing must be found asleep in two passes in a row.
-   */
   private static boolean probe(M m, Sample sample, long now) {
     if (now < sample.probeAt) {
       return false;
     }
-    boolean wasComputing = sample.computing;
-    sample.computing = !osSaysBlocked(m);
-    if (sample.computing) {
-      // Asking the OS is slow, and the longer a goroutine has computed the less likely it blocks.
+    boolean blocked = sample.probe.look(m);
+    if (sample.probe.sawComputing()) {
+      // The longer a goroutine has computed, the less likely it is to block.
       sample.probeAt = now + Math.min((now - sample.stalledSince) / 2, PATIENCE_NANOS);
     }
-    return !sample.computing && !wasComputing;
-  }
-
-  private static boolean osSaysBlocked(M m) {
-    try {
-      return OsThreads.isBlocked(m, m.statPath());
-    } catch (OutOfMemoryError | LinkageError e) {
-      return false; // No evidence. The other Ps must still be looked at, and this one may overrun.
-    }
+    return blocked;
   }
 
   private void expire(P p, M m, Sample sample, long now) {
     sample.expiredAt = Math.min(sample.expiredAt, now);
     p.expireSlice();
     m.requestPreempt();
+    if (!idle.wantsWork() && now - sample.stalledSince >= config.timeSliceNanos()) {
+      overload.workWaitsBehindHog(now);
+    }
     if (isNeeded(p)) {
       WovenSwitch.turnOn(now);
     }
   }
 
-  private void overrun(P p, M m) {
-    if (!isNeeded(p)) {
+  /** Frees one P for each fresh goroutine that waits, as far as the Ps go. */
+  private void retakeEarly(P[] inUse, long now) {
+    int waiting = global.sizeWithoutPreempted();
+    for (P p : inUse) {
+      waiting += p.queue().size() + (p.queue().hasNext() ? 1 : 0);
+    }
+    if (waiting > BATCH) {
       return;
     }
-    if (overruns >= config.maxOverrun()) {
-      timers.fireNow(p); // Nobody else will.
-    } else if (retake(p, m, M.Loss.OVERRUN)) {
-      overruns++;
+    waiting -= idle.spinners();
+    for (int i = 0; i < inUse.length && waiting > 0; i++) {
+      P p = inUse[i];
+      M m = p.holder();
+      Sample sample = samples.get(p.id());
+      if (m != null && now - sample.stalledSince >= EARLY_RETAKE_NANOS && overrun(p, m, now)) {
+        WovenSwitch.turnOn(now); // So that woven code soon gives the extra thread back.
+        waiting--;
+      }
     }
+  }
+
+  /** Takes {@code p} from a goroutine that computes, if one more may overrun. */
+  private boolean overrun(P p, M m, long now) {
+    if (!overload.allowsOverrun(withoutP.overruns(), now)) {
+      timers.fireNow(p); // Nobody else will.
+      handoff.releaseWokenNext(p);
+      return false;
+    }
+    p.expireSlice();
+    if (!retake(p, m, M.Loss.OVERRUN, now)) {
+      return false;
+    }
+    overload.overran(withoutP.overruns(), now);
+    withoutP.countOverrun();
+    return true;
   }
 
   /** Returns whether work waits that no other P is free to take. */
@@ -223,8 +223,19 @@ final class Retaker {
     return !idle.wantsWork() && handoff.workWaitsFor(p);
   }
 
-  private boolean retake(P p, M m, M.Loss why) {
-    withoutP.add(m);
+  private boolean retake(P p, M m, M.Loss why, long now) {
+    withoutP.add(m, now);
     return handoff.retake(p, m, why);
+  }
+
+  /** While goroutines overrun, a P can be a long time waiting for a thread or for the OS. */
+  private void updateStandby(long now, boolean stuck) {
+    M overrunning = standby.overrunning(now);
+    if (overrunning != null) {
+      withoutP.add(overrunning, now);
+      standby.dismissAsOverrun(overrunning);
+    }
+    boolean room = withoutP.overruns() < config.maxOverrun() && !threads.isStarved();
+    standby.update(hasOverruns() && room, stuck);
   }
 }

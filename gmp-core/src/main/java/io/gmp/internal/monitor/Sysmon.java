@@ -12,13 +12,9 @@ import io.gmp.internal.sched.Idle;
 import io.gmp.internal.sched.Netpoll;
 import io.gmp.internal.sched.Probes;
 import io.gmp.internal.sched.Simulator;
-import io.gmp.internal.sched.Stack;
-import io.gmp.internal.sched.StackPool;
 import io.gmp.internal.sched.SysmonSignal;
 import io.gmp.internal.sched.ThreadStarter;
 import io.gmp.internal.sched.Timers;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -42,12 +38,13 @@ public final class Sysmon implements Runnable {
   private final Netpoll netpoll;
   private final ThreadStarter threads;
   private final Handoff handoff;
-  private final StackPool stackPool;
+
   private final Probes probes;
-  private final long keepAliveNanos;
+
   private final boolean permanent;
   private final Preload preload = new Preload();
   private final Retaker retaker;
+  private final Scavenger scavenger;
   private final Resize resize;
   private final Shutdown shutdown;
   private final Thread thread;
@@ -62,8 +59,7 @@ public final class Sysmon implements Runnable {
   private int quietPasses;
   private boolean distrusted;
   private boolean warned;
-  private long nextScavenge;
-  private int spareStacksSeen;
+  private boolean stuck;
 
   private Sysmon(Engine engine, boolean permanent) {
     signal = engine.sysmon();
@@ -72,9 +68,9 @@ public final class Sysmon implements Runnable {
     netpoll = engine.netpoll();
     threads = engine.threads();
     handoff = engine.handoff();
-    stackPool = engine.stackPool();
+
     probes = engine.probes();
-    keepAliveNanos = engine.config().keepAliveNanos();
+    scavenger = new Scavenger(engine);
     this.permanent = permanent;
     retaker = new Retaker(engine);
     resize = new Resize(engine);
@@ -134,7 +130,6 @@ public final class Sysmon implements Runnable {
       tested.release();
     }
     startHelper(preload);
-    nextScavenge = Clock.after(keepAliveNanos);
     long due = Clock.now();
     while (true) {
       try {
@@ -196,6 +191,10 @@ public final class Sysmon implements Runnable {
       }
     }
     Thread.interrupted();
+    // While no P is moving, no M polls the network.
+    if (stuck && tick == MIN_TICK_NANOS && netpoll.waitBriefly()) {
+      return Clock.now();
+    }
     LockSupport.parkNanos(this, next - Clock.now());
     return next;
   }
@@ -210,9 +209,7 @@ public final class Sysmon implements Runnable {
       startHelper(preload);
     }
     WovenSwitch.turnOffIfDue(now);
-    if (now >= nextScavenge) {
-      nextScavenge = Clock.after(keepAliveNanos);
-      scavenge();
+    if (scavenger.runIfDue(now)) {
       netpoll.forgetPastWaiters();
     }
   }
@@ -236,28 +233,16 @@ public final class Sysmon implements Runnable {
   }
 
   private void adjustTick(Retaker.Finding finding) {
+    stuck = finding == Retaker.Finding.STUCK;
     if (finding == Retaker.Finding.BLOCKED) {
       tick = TICK_AFTER_RETAKE_NANOS; // Goroutines that block tend to come together.
       quietPasses = 0;
-    } else if (finding == Retaker.Finding.STALLED && tick >= MIN_TICK_NANOS) {
+    } else if (finding != Retaker.Finding.NOTHING && tick >= MIN_TICK_NANOS) {
       tick = MIN_TICK_NANOS;
       quietPasses = 0;
     } else if (++quietPasses > PASSES_BEFORE_BACK_OFF) {
       tick = Math.min(tick * 2, tick < MIN_TICK_NANOS ? MIN_TICK_NANOS : MAX_TICK_NANOS);
     }
-  }
-
-  /** Retires the stacks that have been spare since the last time, and those of idle Ps. */
-  private void scavenge() {
-
-    stackPool.retire(Math.min(spareStacksSeen, stackPool.size()));
-    List<Stack> cached = new ArrayList<>();
-    stackPool.takeOrphans(cached);
-    idle.takeCachedStacks(cached);
-    for (Stack stack : cached) {
-      stackPool.add(stack);
-    }
-    spareStacksSeen = stackPool.size();
   }
 
   /** Sleeps if every P is idle, and returns whether it did. */
@@ -269,13 +254,14 @@ public final class Sysmon implements Runnable {
     signal.setAsleep(true);
     if (allIdle()) {
       long now = Clock.now();
-      LockSupport.parkNanos(this, Math.min(nextScavenge, WovenSwitch.turnOffIfDue(now)) - now);
+      LockSupport.parkNanos(
+          this, Math.min(scavenger.nextRound(), WovenSwitch.turnOffIfDue(now)) - now);
     }
     signal.setAsleep(false);
     return true;
   }
 
   private boolean allIdle() {
-    return idle.areAllIdle() && !threads.isStarved() && !isHelperBusy();
+    return idle.areAllIdle() && !threads.isStarved() && !retaker.hasOverruns() && !isHelperBusy();
   }
 }

@@ -31,7 +31,7 @@ public record Config(
 
   /** The settings of a scheduler whose builder was told nothing. */
   public static final Config DEFAULTS =
-      new Config("gmp", FOLLOW_CPUS, 10_000_000, 10_000, 256, 64L << 20, false, 60_000_000_000L);
+      new Config("gmp", FOLLOW_CPUS, 10_000_000, 10_000, 256, 64L << 20, false, 2_000_000_000L);
 
   /** Returns how many Ps an engine starts with. */
   int firstProcs() {

@@ -5,17 +5,21 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a P changes its order of work once slices are being used up, so that nothing waits long
- * behind hogs and hogs do not starve. For the P's owner only.
+ * Where a P departs from Go's order of work, so that nothing waits long behind hogs and nothing
+ * starves. For the P's owner only.
  *
  * <ul>
- *   <li>A runnext chain ends with its slice.
- *   <li>The global queue then goes ahead of the ring, since 61 ticks could be 61 slices. If that
- *       turn itself uses up a slice, the ring is next.
+ *   <li>The woken list goes first, but other work gets a turn after each few of them.
+ *   <li>A runnext chain ends with its slice or, without slices, after a number of links.
+ *   <li>After a slice has been used up, the global queue goes ahead of the ring, since 61 ticks
+ *       could be 61 slices. If that turn itself uses up a slice, the ring is next.
  *   <li>Preempted goroutines go last, but one gets a turn after each slice of other work.
  * </ul>
  */
 final class Fairness {
+  private static final int MAX_WOKEN_IN_A_ROW = 32;
+  private static final int MAX_CHAIN_WITHOUT_SLICES = 1024;
+
   private final P p;
   private final GlobalQueue global;
   private final Idle idle;
@@ -30,6 +34,9 @@ final class Fairness {
   /** When this P first chose other work over a preempted goroutine. */
   private long passedOverAt = NEVER;
 
+  private int wokenInARow;
+  private int chainLength;
+
   Fairness(Engine engine, P p) {
     this.p = p;
     global = engine.global;
@@ -37,11 +44,26 @@ final class Fairness {
     sliceNanos = engine.config.timeSliceNanos();
   }
 
+  /** Without slices, called at each dispatch from runnext. */
+  void limitChain() {
+    chainLength = p.chainTick == p.schedTick ? chainLength + 1 : 1;
+    if (chainLength == MAX_CHAIN_WITHOUT_SLICES) {
+      p.sliceExpired = true;
+    }
+  }
+
+  /** Returns a goroutine from the woken list, unless it is the turn of other work. */
+  @Nullable G pollWokenInTurn() {
+    G g = wokenInARow < MAX_WOKEN_IN_A_ROW ? global.pollWoken() : null;
+    wokenInARow = g == null ? 0 : wokenInARow + 1;
+    return g;
+  }
+
   void endSlice() {
     p.sliceExpired = false;
     p.turnsPending = true;
     p.queue.sweep();
-    globalCredit = p.schedTick == creditTick ? 0 : global.sizeWithoutPreempted();
+    globalCredit = p.schedTick == creditTick ? 0 : global.mainSize();
     G chained = p.schedTick == p.chainTick ? p.queue.pollNext() : null;
     p.schedTick++;
     if (chained != null) {

@@ -27,6 +27,9 @@ final class FindRunnable {
   private final GoroutineCount goroutines;
   private final long keepAliveNanos;
 
+  /** Whether there are no time slices. */
+  private final boolean cooperative;
+
   FindRunnable(Engine engine) {
     procs = engine.procs;
     global = engine.global;
@@ -38,6 +41,7 @@ final class FindRunnable {
     threads = engine.threads;
     goroutines = engine.goroutines;
     keepAliveNanos = engine.config.keepAliveNanos();
+    cooperative = engine.config.timeSliceNanos() == 0;
   }
 
   /** Blocks until there is a goroutine for {@code m}; null means that its thread should end. */
@@ -75,6 +79,9 @@ final class FindRunnable {
       g = p.queue.pollNext();
       if (g != null) {
         p.nextTick++;
+        if (cooperative) {
+          p.fairness.limitChain();
+        }
         p.chainTick = p.schedTick;
         return g;
       }
@@ -96,7 +103,7 @@ final class FindRunnable {
     if (netpoll.isDue()) {
       GList ready = netpoll.poll(requireNonNull(p.m));
       if (ready.size() != 0) {
-        global.addAll(ready);
+        global.addPolled(ready);
         idle.wakeP();
       }
     }
@@ -109,7 +116,7 @@ final class FindRunnable {
   }
 
   private @Nullable G pollQueues(P p) {
-    G g = p.turnsPending ? pollAheadOfRing(p) : null;
+    G g = p.turnsPending || global.hasWoken() ? pollAheadOfRing(p) : null;
     if (g == null) {
       g = p.queue.poll();
     }
@@ -117,12 +124,16 @@ final class FindRunnable {
       return g;
     }
     pollNetworkIfDue(p); // The search would, but this P may never get that far.
-    return pollGlobal(p, RunQueue.CAPACITY / 2);
+    g = pollGlobal(p, RunQueue.CAPACITY / 2);
+    return g != null ? g : global.pollWoken();
   }
 
   private @Nullable G pollAheadOfRing(P p) {
     Fairness fairness = p.fairness;
     G g = fairness.pollPreemptedIfDue();
+    if (g == null) {
+      g = fairness.pollWokenInTurn();
+    }
     if (g == null && fairness.hasGlobalCredit()) {
       g = pollGlobal(p, 1);
       fairness.useGlobalCredit(g != null);
@@ -131,11 +142,7 @@ final class FindRunnable {
   }
 
   @Nullable G pollGlobal(P p, int max) {
-    G g = global.pollWoken();
-    if (g != null) {
-      return g;
-    }
-    g = global.poll(p.queue, procs.count(), max);
+    G g = global.poll(p.queue, procs.count(), max);
     if (g != null && (!p.queue.isEmpty() || !global.isMainEmpty())) {
       idle.wakeP();
     }
@@ -212,7 +219,7 @@ final class FindRunnable {
         return true;
       }
       Thread.interrupted();
-      m.setLoss(null);
+      m.clearLoss();
       if (idle.isWatcher(m)) {
         idle.waitAsWatcher(m);
       } else if (threads.count() <= procs.count()) {

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * The runnable goroutines that are on no P. There are three lists:
  *
  * <ul>
- *   <li><em>Woken</em> holds goroutines that were woken while no P was moving; see {@link Standby}.
- *       It is served first.
+ *   <li><em>Woken</em> is served first. It holds goroutines that are back from a blocking call,
+ *       those that sysmon has woken and, while {@link #wokenGoFirst}, other woken ones too.
  *   <li>The <em>main</em> list is Go's global queue. Rings overflow into it. Spawns and wake-ups
  *       from outside, and yields, enter through {@link Inbox}es, so as not to all meet on its lock.
  *   <li><em>Preempted</em> holds goroutines that used up a slice. It is served last, and {@link
@@ -30,6 +30,9 @@ public final class GlobalQueue extends Padded {
 
   /** The size of {@link #main}: written under the lock, read without. */
   private volatile int size;
+
+  /** Written by sysmon. */
+  private volatile boolean wokenFirst;
 
   GlobalQueue(int cpus) {
     inboxes = new Inbox[Math.min(MAX_INBOXES, Integer.highestOneBit(cpus))];
@@ -66,7 +69,12 @@ public final class GlobalQueue extends Padded {
     }
   }
 
-  void addAll(GList list) {
+  /** Moves goroutines whose I/O is ready to the list that is right for them. */
+  void addPolled(GList list) {
+    if (wokenFirst) {
+      woken.addAll(list);
+      return;
+    }
     lock.lock();
     try {
       main.takeAll(list);
@@ -107,12 +115,30 @@ public final class GlobalQueue extends Padded {
     return size == 0 && mainSize() == 0;
   }
 
-  private int mainSize() {
+  int mainSize() {
     int total = size;
     for (Inbox inbox : inboxes) {
       total += inbox.size();
     }
     return total;
+  }
+
+  /**
+   * Returns whether hogs keep work waiting, so that woken goroutines must not queue behind them.
+   */
+  boolean wokenGoFirst() {
+    return wokenFirst;
+  }
+
+  /** Sysmon only. */
+  public void setWokenFirst(boolean value) {
+    if (wokenFirst != value) {
+      wokenFirst = value;
+    }
+  }
+
+  boolean hasWoken() {
+    return !woken.isEmpty();
   }
 
   void addWoken(G g) {
@@ -150,6 +176,7 @@ public final class GlobalQueue extends Padded {
 
   /** Lists the goroutines that may not have started. */
   public void copyTo(List<G> target) {
+    woken.copyTo(target);
     for (Inbox inbox : inboxes) {
       inbox.copyTo(target);
     }
@@ -166,7 +193,8 @@ public final class GlobalQueue extends Padded {
     return isMainEmpty() && preempted.isEmpty() && woken.isEmpty();
   }
 
-  int sizeWithoutPreempted() {
+  /** Returns about how many goroutines are in the woken and the main list. */
+  public int sizeWithoutPreempted() {
     return woken.size() + mainSize();
   }
 

@@ -4,14 +4,16 @@ import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.Padded;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An M's proof that it still owns its P.
  *
  * <p>Java code does not announce that it blocks, so a P can be taken from an M that is still
  * running and will come back. The guard's word names the M's P and says whether the M is inside the
- * runtime. The M enters, and a retaker takes, by a CAS from the same "outside" value, so exactly
- * one wins. The M leaves with a release store, which hands its writes to the P to a later retaker.
+ * runtime; without a P, it says why. The M enters, and a retaker takes, by a CAS from the same
+ * "outside" value, so exactly one wins. The M leaves with a release store, which hands its writes
+ * to the P to a later retaker.
  *
  * <p>The guard is never held across an unmount or user code.
  */
@@ -20,9 +22,16 @@ final class Guard extends Padded {
   static final int LOST = 0;
 
   private static final int INSIDE = 1;
+  private static final M.Loss[] LOSSES = M.Loss.values();
   private static final VarHandle WORD = Fields.handle(MethodHandles.lookup(), "word", int.class);
 
   private volatile int word = LOST;
+
+  /** The words of an M without a P are even, and not positive. */
+  @SuppressWarnings("EnumOrdinal")
+  private static int lost(M.@Nullable Loss why) {
+    return why == null ? LOST : -2 * (why.ordinal() + 1);
+  }
 
   private static int outside(int procId) {
     return (procId + 1) << 1;
@@ -31,8 +40,8 @@ final class Guard extends Padded {
   /** Enters the runtime, reentrantly. Returns {@link #LOST}, or a token for {@link #exit}. */
   int enter() {
     int before = word;
-    if (before == LOST || isNested(before)) {
-      return before;
+    if (before <= LOST || isNested(before)) {
+      return Math.max(before, LOST);
     }
     return WORD.compareAndSet(this, before, before | INSIDE) ? before : LOST;
   }
@@ -49,7 +58,10 @@ final class Guard extends Padded {
 
   /** Leaves the runtime, however it was entered. Does nothing if the guard is lost. */
   void leave() {
-    WORD.setRelease(this, word & ~INSIDE);
+    int before = word;
+    if (isNested(before)) {
+      WORD.setRelease(this, before & ~INSIDE);
+    }
   }
 
   /** Records that the M has just acquired a P, inside the runtime. */
@@ -65,8 +77,26 @@ final class Guard extends Padded {
   /**
    * Any thread. Takes that P from the M, unless the M is inside the runtime or does not have it.
    */
-  boolean retake(int procId) {
-    return WORD.compareAndSet(this, outside(procId), LOST);
+  boolean retake(int procId, M.@Nullable Loss why) {
+    return WORD.compareAndSet(this, outside(procId), lost(why));
+  }
+
+  /** Returns why the M has no P; null if it has one, or if sysmon need not watch it. */
+  M.@Nullable Loss loss() {
+    int current = word;
+    return current < LOST ? LOSSES[-current / 2 - 1] : null;
+  }
+
+  /** Any thread. Changes that reason, unless the M has a P or another reason by now. */
+  boolean changeLoss(M.@Nullable Loss from, M.@Nullable Loss to) {
+    return WORD.compareAndSet(this, lost(from), lost(to));
+  }
+
+  /** For the M, when it no longer runs a goroutine without a P. */
+  void clearLoss() {
+    if (word < LOST) {
+      word = LOST;
+    }
   }
 
   boolean isInside() {
@@ -74,6 +104,6 @@ final class Guard extends Padded {
   }
 
   boolean isLost() {
-    return word == LOST;
+    return word <= LOST;
   }
 }

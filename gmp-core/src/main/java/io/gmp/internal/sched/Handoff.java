@@ -84,14 +84,22 @@ public final class Handoff {
 
   /** Sysmon only. Takes {@code p} from {@code m} and hands it off; false if m is in the runtime. */
   public boolean retake(P p, M m, M.Loss why) {
-    m.setLoss(why); // Before the M can notice.
-    if (!p.retakeFrom(m)) {
-      m.setLoss(null);
+    if (!p.retakeFrom(m, why)) {
       return false;
     }
+    m.meterLoss();
     handOff(p);
     probes.handedOff(m, p, why);
     return true;
+  }
+
+  /** Sysmon only. Moves a woken goroutine from the runnext of a P that stays with its hog. */
+  public void releaseWokenNext(P p) {
+    G g = p.queue.pollNextIfStarted();
+    if (g != null) {
+      global.addWoken(g);
+      idle.wakeP();
+    }
   }
 
   /** Go's handoffp: starts an M for a P that the caller owns, or idles the P. */

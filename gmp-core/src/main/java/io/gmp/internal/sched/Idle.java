@@ -441,6 +441,21 @@ public final class Idle extends Padded {
     }
   }
 
+  /** Returns whether any idle P has a stack in its cache. */
+  public boolean hasCachedStacks() {
+    lock.lock();
+    try {
+      for (P p : idlePs) {
+        if (p.stacks.size() != 0) {
+          return true;
+        }
+      }
+      return false;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Empties the stack caches of the idle Ps into {@code target}. */
   public void takeCachedStacks(List<Stack> target) {
     lock.lock();

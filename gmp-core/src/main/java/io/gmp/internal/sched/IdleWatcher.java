@@ -85,7 +85,7 @@ final class IdleWatcher {
     if (ready.size() == 0) {
       return false;
     }
-    global.addAll(ready);
+    global.addPolled(ready);
     return true;
   }
 

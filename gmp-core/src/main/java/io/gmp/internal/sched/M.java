@@ -1,6 +1,6 @@
 package io.gmp.internal.sched;
 
-import io.gmp.internal.jdk.OsThreads;
+import io.gmp.internal.jdk.OsThread;
 import io.gmp.internal.jdk.SocketHook;
 import io.gmp.internal.jdk.TimeoutHook;
 import io.gmp.internal.jdk.VirtualThreads;
@@ -66,9 +66,6 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   /** Asks the mounted goroutine to take the slow path at its next safe point. May be stale. */
   volatile boolean preempt;
 
-  /** Set when this M runs without a P and sysmon knows. This M clears it when that is over. */
-  volatile @Nullable Loss loss;
-
   /** A P given to this M while it waits for one. */
   volatile @Nullable P nextP;
 
@@ -111,7 +108,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
       return;
     }
     try {
-      statPath = OsThreads.statPathOfCurrentThread(); // Before sysmon can find this M on a P.
+      statPath = OsThread.statPathOfCurrentThread(); // Before sysmon can find this M on a P.
       spinning = acceptNextP();
       while (runSome()) {}
     } finally {
@@ -174,7 +171,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   private @Nullable Stack beforeRun(G g) {
     Stack target = g.stack;
     if (target == null) {
-      target = p.stacks.poll();
+      target = guard.isLost() ? null : p.stacks.poll(); // The standby M has no P.
     } else if (target.lock != null) {
       target.lock.resume(release());
       return null;
@@ -237,7 +234,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
 
   private void reenterAfterRun() {
     if (!reenter()) {
-      setLoss(null);
+      clearLoss();
     }
   }
 
@@ -246,13 +243,20 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
     return guard.enter() != Guard.LOST || handoff.reacquire(this);
   }
 
-  /** However this thread ends, out of memory included, another must take over its P and search. */
+  /**
+   * However this thread ends, out of memory included, another must take over its P and its work.
+   */
   private void passOnDuties() {
     if (engine.goroutines.isTerminated()) {
       return;
     }
     standby.resign(this);
     idle.forget(this);
+    clearLoss();
+    if (handedBack != null) {
+      ready.global(handedBack);
+      handedBack = null;
+    }
     if (acceptNextP() || spinning) {
       idle.spinnerGone();
     }
@@ -277,7 +281,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
     guard.acquire(next.id);
     next.m = this;
     standby.resign(this);
-    setLoss(null);
+    meterLoss();
     if (Probes.armed()) {
       probes.gotP(this);
     }
@@ -359,14 +363,30 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   }
 
   public @Nullable Loss loss() {
-    return loss;
+    return guard.loss();
   }
 
-  /** Records why this M has no P. While that is a blocked call, its goroutine is not charged. */
-  public void setLoss(@Nullable Loss why) {
-    loss = why;
+  /** Changes why this M has no P; returns false if it has a P or another reason by now. */
+  public boolean changeLoss(@Nullable Loss from, Loss to) {
+    boolean changed = guard.changeLoss(from, to);
+    meterLoss();
+    return changed;
+  }
+
+  /** For this M, when it no longer runs a goroutine without a P. */
+  void clearLoss() {
+    guard.clearLoss();
+    meterLoss();
+  }
+
+  /** A goroutine is not charged while its M is blocked. The loop ends in step with a racing M. */
+  void meterLoss() {
     if (Accounting.armed()) {
-      meter.setBlocked(why == Loss.BLOCKED);
+      Loss metered;
+      do {
+        metered = guard.loss();
+        meter.setBlocked(metered == Loss.BLOCKED);
+      } while (metered != guard.loss());
     }
   }
 

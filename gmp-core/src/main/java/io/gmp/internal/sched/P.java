@@ -91,7 +91,11 @@ public final class P extends Padded {
 
   /** Takes this P from {@code holder}, unless that is in the runtime. The caller then owns it. */
   public boolean retakeFrom(M holder) {
-    if (!holder.guard.retake(id)) {
+    return retakeFrom(holder, null);
+  }
+
+  boolean retakeFrom(M holder, M.@Nullable Loss why) {
+    if (!holder.guard.retake(id, why)) {
       return false;
     }
     m = null;

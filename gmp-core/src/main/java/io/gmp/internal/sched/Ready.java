@@ -8,6 +8,7 @@ final class Ready {
   private final GlobalQueue global;
   private final Idle idle;
   private final Standby standby;
+  private final SysmonSignal sysmon;
   private final Probes probes;
   private final @Nullable Simulator simulator;
 
@@ -16,6 +17,7 @@ final class Ready {
     global = engine.global;
     idle = engine.idle;
     standby = engine.standby;
+    sysmon = engine.sysmon;
     probes = engine.probes;
     simulator = engine.simulator;
   }
@@ -44,7 +46,11 @@ final class Ready {
     }
     try {
       P p = m.p;
-      idle.wakeAfterRunnext(p, p.queue.addNext(g));
+      if (global.wokenGoFirst() && p.queue.hasNext() && p.queue.size() != 0) {
+        first(g); // Or the goroutine in runnext would go behind all that the ring holds.
+      } else {
+        idle.wakeAfterRunnext(p, p.queue.addNext(g));
+      }
     } finally {
       guard.exit(token);
     }
@@ -53,9 +59,23 @@ final class Ready {
   private void wokenFromOutside(G g) {
     if (simulator != null) {
       simulator.wokenFromOutside(g);
-    } else if (!standby.offer(g)) {
+    } else if (outsideGoesFirst()) {
+      first(g);
+    } else {
       global(g);
     }
+  }
+
+  /** Returns whether what the caller wakes from outside a P goes ahead of unstarted goroutines. */
+  boolean outsideGoesFirst() {
+    return global.wokenGoFirst() || sysmon.isCaller();
+  }
+
+  /** Any thread. Queues {@code g} ahead of the goroutines that have not started. */
+  void first(G g) {
+    global.addWoken(g);
+    standby.wakeIfOpen();
+    idle.wakeP();
   }
 
   /** Any thread. Puts {@code g} at the back of the global queue. */
@@ -73,6 +93,8 @@ final class Ready {
     P p = m.p;
     if (where == Stack.Requeue.PREEMPTED) {
       global.addPreempted(g);
+    } else if (where == Stack.Requeue.WOKEN) {
+      global.addWoken(g);
     } else if (where == Stack.Requeue.GLOBAL || m.guard.isLost()) {
       global.inboxOf(p).add(g);
     } else if (where == Stack.Requeue.LOCAL) {

@@ -144,6 +144,13 @@ public final class RunQueue extends Padded {
     return next == null ? null : (G) NEXT.getAndSet(this, (G) null);
   }
 
+  /** Any thread. Takes runnext if that has run before, and is not locked to its thread. */
+  @Nullable G pollNextIfStarted() {
+    G g = next;
+    Stack stack = g == null ? null : g.stack;
+    return stack != null && stack.lock == null && NEXT.compareAndSet(this, g, (G) null) ? g : null;
+  }
+
   /** Owner only. Takes the oldest goroutine in the ring. */
   @Nullable G poll() {
     int t = tail;

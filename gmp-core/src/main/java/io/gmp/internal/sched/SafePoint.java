@@ -29,10 +29,10 @@ public final class SafePoint {
     if (stack.inSyscall) {
       return;
     }
-    boolean overran = m.loss == M.Loss.OVERRUN;
+    boolean overran = m.loss() == M.Loss.OVERRUN;
     if (!m.reenter()) {
-      stack.yieldTo(overran ? Stack.Requeue.PREEMPTED : Stack.Requeue.GLOBAL);
-      if (m.equals(M.current()) && m.guard.isLost() && m.loss == null) {
+      stack.yieldTo(overran ? Stack.Requeue.PREEMPTED : Stack.Requeue.WOKEN);
+      if (m.equals(M.current()) && m.guard.isLost() && m.loss() == null) {
         m.engine.sysmon.retryPreempt(m);
       }
       return;

@@ -30,6 +30,16 @@ class SharedList extends Padded {
     }
   }
 
+  final void addAll(GList more) {
+    lock.lock();
+    try {
+      list.takeAll(more);
+      size = list.size();
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** As {@link #add}, for a caller that holds the lock. */
   final void addLocked(G g) {
     list.add(g);

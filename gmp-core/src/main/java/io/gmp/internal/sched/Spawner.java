@@ -11,6 +11,7 @@ public final class Spawner {
   private final GoroutineCount goroutines;
   private final GlobalQueue global;
   private final Idle idle;
+  private final Ready ready;
   private final Probes probes;
   private final Accounting accounting;
 
@@ -19,6 +20,7 @@ public final class Spawner {
     goroutines = engine.goroutines;
     global = engine.global;
     idle = engine.idle;
+    ready = engine.ready;
     probes = engine.probes;
     accounting = engine.accounting;
   }
@@ -53,6 +55,36 @@ public final class Spawner {
     }
     M m = M.current();
     return (m == null || m.engine != engine) ? spawnGlobal(g, false) : trySpawnOn(m, g);
+  }
+
+  /**
+   * As {@link #trySpawn}, for a callback, which under overload goes first as woken goroutines do.
+   */
+  public boolean trySpawnCallback(G g) {
+    if (!ready.outsideGoesFirst()) {
+      return trySpawn(g);
+    }
+    if (!tryCount(g)) {
+      return false;
+    }
+    ready.first(g);
+    return true;
+  }
+
+  /** Counts {@code g} as spawned unless the engine is closed. The caller must then queue it. */
+  private boolean tryCount(G g) {
+    if (Accounting.armed()) {
+      accounting.open(g);
+    }
+    G parent = Engine.current() == engine ? G.current() : null;
+    g.parentId = parent == null ? 0 : parent.id;
+    Inbox inbox = global.inbox();
+    inbox.lock();
+    try {
+      return countLocked(g, inbox, parent != null);
+    } finally {
+      inbox.unlock();
+    }
   }
 
   boolean trySpawnOn(M m, G g) {
@@ -96,19 +128,26 @@ public final class Spawner {
     Inbox inbox = global.inbox();
     inbox.lock();
     try {
-      // A close sets its flag and then counts under this lock, so it sees this spawn or refuses it.
-      if (!fromInside && goroutines.isClosed()) {
+      if (!countLocked(g, inbox, fromInside)) {
         return false;
-      }
-      goroutines.admit(g, inbox.counts);
-      if (Probes.armed()) {
-        probes.spawned(g);
       }
       inbox.addLocked(g);
     } finally {
       inbox.unlock();
     }
     idle.wakeP();
+    return true;
+  }
+
+  private boolean countLocked(G g, Inbox inbox, boolean fromInside) {
+    // A close sets its flag and then counts under this lock, so it sees this spawn or refuses it.
+    if (!fromInside && goroutines.isClosed()) {
+      return false;
+    }
+    goroutines.admit(g, inbox.counts);
+    if (Probes.armed()) {
+      probes.spawned(g);
+    }
     return true;
   }
 

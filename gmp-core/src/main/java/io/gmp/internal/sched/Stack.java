@@ -27,6 +27,7 @@ public final class Stack extends StackState implements AdoptingPool.Adopter {
     NEXT,
     LOCAL,
     GLOBAL,
+    WOKEN,
     PREEMPTED
   }
 
@@ -398,6 +399,6 @@ public final class Stack extends StackState implements AdoptingPool.Adopter {
     if (waiting) {
       return G.Phase.WAITING;
     }
-    return inSyscall || m.loss == M.Loss.BLOCKED ? G.Phase.SYSCALL : G.Phase.RUNNING;
+    return inSyscall || m.loss() == M.Loss.BLOCKED ? G.Phase.SYSCALL : G.Phase.RUNNING;
   }
 }

@@ -4,16 +4,27 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.Padded;
 import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.jdk.StackSize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jctools.queues.atomic.MpmcAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
-/** The free stacks that no P's {@link Cache} has room for. Beyond its own bound, stacks retire. */
+/**
+ * The free stacks that no P's {@link Cache} has room for. It is bounded in number and in bytes, and
+ * beyond either stacks retire.
+ */
 public final class StackPool {
   private static final int CAPACITY = 1 << 14;
+  private static final long MAX_BYTES = 16 << 20;
+
+  /** A stack whose frames have ever needed more than this is not kept at all. */
+  private static final long MAX_STACK_BYTES = 32 << 10;
+
+  private final AtomicLong bytes = new AtomicLong();
 
   /** Made on first use, since most schedulers never need it. */
   private final AtomicReference<@Nullable Queue<Stack>> queue = new AtomicReference<>();
@@ -27,17 +38,42 @@ public final class StackPool {
 
   /** Keeps {@code stack} or retires it. The caller must be a platform thread. */
   public void add(Stack stack) {
-    if (queue.get() == null) {
-      queue.compareAndSet(null, new MpmcAtomicArrayQueue<>(CAPACITY));
-    }
-    if (!requireNonNull(queue.get()).offer(stack)) {
+    long size = StackSize.of(stack.thread);
+    if (size > MAX_STACK_BYTES || bytes.get() + size > MAX_BYTES || !offer(stack)) {
       stack.retire();
+    } else {
+      bytes.addAndGet(size);
     }
+  }
+
+  private boolean offer(Stack stack) {
+    try {
+      if (queue.get() == null) {
+        queue.compareAndSet(null, new MpmcAtomicArrayQueue<>(CAPACITY));
+      }
+    } catch (OutOfMemoryError e) {
+      return false;
+    }
+    return requireNonNull(queue.get()).offer(stack);
   }
 
   private @Nullable Stack poll() {
     Queue<Stack> spare = queue.get();
-    return spare == null ? null : spare.poll();
+    Stack stack = spare == null ? null : spare.poll();
+    if (stack != null) {
+      bytes.addAndGet(-StackSize.of(stack.thread));
+    }
+    return stack;
+  }
+
+  /** Returns whether no stack is kept, not even one of a retired P. */
+  public boolean isEmpty() {
+    orphansLock.lock();
+    try {
+      return orphans.isEmpty() && size() == 0;
+    } finally {
+      orphansLock.unlock();
+    }
   }
 
   /** Returns about how many stacks are kept. */
@@ -86,7 +122,7 @@ public final class StackPool {
     }
 
     boolean offer(Stack stack) {
-      if (size == CAPACITY) {
+      if (size == CAPACITY || StackSize.of(stack.thread) > MAX_STACK_BYTES) {
         return false;
       }
       stacks[size++] = stack;

@@ -11,14 +11,13 @@ import org.jspecify.annotations.Nullable;
  * standby M, runs woken goroutines.
  *
  * <p>Each overrun needs a new thread, and among busy threads the OS is slow to run a new one, yet
- * quick to run one that wakes. So while no P is moving, goroutines woken from outside or by sysmon
- * join the global queue's woken list, and the standby M runs them without a P. If one of them
- * computes for a slice it counts as an overrun, and another M stands by. Ps take from that list
- * too, so nothing depends on the standby M.
+ * quick to run one that wakes. So while no P is moving, the standby M runs the global queue's woken
+ * list without a P. If one of them computes for a slice it counts as an overrun, and another M
+ * stands by. Ps take from that list too, so nothing depends on the standby M.
  */
 public final class Standby {
   private final GlobalQueue global;
-  private final Idle idle;
+
   private final ThreadStarter threads;
   private final GoroutineCount goroutines;
   private final long sliceNanos;
@@ -32,21 +31,17 @@ public final class Standby {
 
   Standby(Engine engine) {
     global = engine.global;
-    idle = engine.idle;
+
     threads = engine.threads;
     goroutines = engine.goroutines;
     sliceNanos = engine.config.timeSliceNanos();
   }
 
-  /** Queues a woken goroutine if no P is moving; returns whether it did. */
-  boolean offer(G g) {
-    if (!open) {
-      return false;
+  /** Call after adding to the woken list. The standby M reads that list and then parks. */
+  void wakeIfOpen() {
+    if (open) {
+      LockSupport.unpark(holder.get());
     }
-    global.addWoken(g);
-    LockSupport.unpark(holder.get());
-    idle.wakeP();
-    return true;
   }
 
   /** Makes {@code m} the standby M, or leaves none. */
@@ -69,7 +64,7 @@ public final class Standby {
         resign(m);
         break;
       }
-      G g = global.pollWoken();
+      G g = open ? global.pollWoken() : null;
       if (g != null) {
         m.preempt = false;
         busySince = Clock.now();
@@ -92,16 +87,26 @@ public final class Standby {
     M m = holder.get();
     if (m == null && open) {
       threads.requestStandby();
+    } else if (open && global.hasWoken()) {
+      LockSupport.unpark(m);
     } else if (m != null && !wanted && busySince == NEVER && holder.compareAndSet(m, null)) {
       m.preempt = true; // In case it has just taken a goroutine.
       LockSupport.unpark(m);
     }
   }
 
-  /** Sysmon only. Dismisses a standby M whose goroutine has used up a slice, and returns it. */
-  public @Nullable M dismissIfOverrunning(long now) {
+  /** Sysmon only. Returns the standby M if its goroutine has used up a slice. */
+  public @Nullable M overrunning(long now) {
     M m = holder.get();
-    return m != null && now - busySince >= sliceNanos && holder.compareAndSet(m, null) ? m : null;
+    return m != null && now - busySince >= sliceNanos ? m : null;
+  }
+
+  /** Sysmon only. Makes the standby M an overrun, unless it has a P by now. */
+  public void dismissAsOverrun(M m) {
+    if (holder.compareAndSet(m, null)) {
+      m.changeLoss(null, M.Loss.OVERRUN);
+      LockSupport.unpark(m); // If it has gone idle meanwhile, it clears the mark.
+    }
   }
 
   boolean isVacant() {

@@ -20,6 +20,11 @@ public final class SysmonSignal {
     thread = sysmon;
   }
 
+  /** Returns whether the caller is sysmon. */
+  boolean isCaller() {
+    return Thread.currentThread().equals(thread);
+  }
+
   /** Ends sysmon's present or next wait. */
   public void wake() {
     LockSupport.unpark(thread);
@@ -40,7 +45,7 @@ public final class SysmonSignal {
 
   /** Called on an M that has no P and is pinned. Sysmon will ask it to yield until it can. */
   void retryPreempt(M m) {
-    m.setLoss(M.Loss.PINNED);
+    m.changeLoss(null, M.Loss.PINNED);
     newlyWithoutP.add(m);
   }
 

@@ -64,7 +64,7 @@ public final class ThreadLock {
     G g = requireNonNull(stack.g);
     // First, so that whoever dequeues the goroutine never meets an M that still has a P.
     m.handoff.giveUpP(m);
-    m.loss = null;
+    m.clearLoss();
     m.handoff.queueLocked(g, where == Stack.Requeue.PREEMPTED);
     boolean interrupted = false;
     while (!m.acceptNextP()) {

@@ -4,10 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import io.gmp.Body;
 import io.gmp.Go;
-import io.gmp.internal.Launcher;
+import io.gmp.Scheduler;
 import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.testing.Hogs;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** What tests need to know about an engine's threads. */
 public final class Ms {
@@ -23,7 +25,7 @@ public final class Ms {
   }
 
   static long overrunning(Engine engine) {
-    return of(engine).stream().filter(m -> m.loss == M.Loss.OVERRUN).count();
+    return of(engine).stream().filter(m -> m.loss() == M.Loss.OVERRUN).count();
   }
 
   /** Passes safe points until the calling goroutine has a P. */
@@ -34,10 +36,34 @@ public final class Ms {
     }
   }
 
+  /** Starts a hog that has its P and that sysmon cannot take for blocked, and returns its M. */
+  static M startHog(Scheduler scheduler, Hogs hogs) {
+    CompletableFuture<M> carrier = new CompletableFuture<>();
+    int before = hogs.started();
+    scheduler.spawn(
+        () -> {
+          carrier.complete(holdP());
+          hogs.spin();
+        });
+    hogs.awaitStarted(before + 1);
+    return carrier.join();
+  }
+
+  /**
+   * Returns the caller's M once that has a P, which no pause or wait in the JVM can then cost it.
+   */
+  static M holdP() {
+    do {
+      awaitP();
+      OsProbe.hideCurrentThread();
+    } while (M.current().guard.isLost());
+    return M.current();
+  }
+
   /** Makes work wait, and computes until the calling goroutine has lost its P for that. */
   static void computeUntilRetaken() {
     M m = M.current();
-    new Launcher(m.engine, Nothing::new).launch(); // Unlike a spawn, it is not a safe point.
+    m.engine.spawner.trySpawn(new Nothing()); // Unlike a spawn, it is not a safe point.
     while (!m.guard.isLost()) {
       Thread.onSpinWait();
     }

@@ -63,10 +63,11 @@ final class OverrunTest {
     try (Scheduler scheduler = oneP.build();
         Hogs hogs = new Hogs()) {
       Engine engine = Schedulers.engine(scheduler);
-      scheduler.spawn(hogs::spin);
-      hogs.awaitStarted(1);
-      Await.until(() -> engine.procs.inUse()[0].sliceExpired || engine.idle.procs() == 1);
+      M m = Ms.startHog(scheduler, hogs);
+      P p = engine.procs.inUse()[0];
+      Await.until(() -> p.sliceExpired);
       Thread.sleep(50);
+      assertEquals(m, p.m);
       assertEquals(0, Ms.overrunning(engine));
     }
   }

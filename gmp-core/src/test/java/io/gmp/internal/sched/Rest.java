@@ -21,7 +21,7 @@ public final class Rest {
                 && !engine.idle.hasQueuedWork());
   }
 
-  /** Ends the stacks that an idle scheduler keeps for reuse, as sysmon would within two minutes. */
+  /** Ends the stacks that an idle scheduler keeps for reuse, as sysmon would within seconds. */
   public static void retireFreeStacks(Scheduler scheduler) {
     Engine engine = Schedulers.engine(scheduler);
     List<Stack> cached = new ArrayList<>();

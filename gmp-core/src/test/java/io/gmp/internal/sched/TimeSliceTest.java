@@ -89,16 +89,35 @@ final class TimeSliceTest {
   @Test
   void aSliceOfZeroTurnsPreemptionAndOverrunOff() throws Exception {
     try (Scheduler cooperative = Schedulers.cooperative().build()) {
-      for (int i = 0; i < 20; i++) {
-        cooperative.spawn(() -> hogs.repeat(() -> {}));
-      }
+      Runnable nothing = () -> {};
+      Body hog = () -> hogs.repeat(nothing);
+      cooperative.run(() -> Go.checkpoint()); // Loads classes, which may block.
+      cooperative.spawn(
+          () -> {
+            Ms.holdP();
+            hog.execute();
+          });
       hogs.awaitStarted(1);
+      for (int i = 0; i < 20; i++) {
+        cooperative.spawn(hog);
+      }
       Thread.sleep(150);
       int started = hogs.started();
       hogs.stop();
       P p = Schedulers.engine(cooperative).procs.inUse()[0];
       assertEquals(0, p.preemptions);
-      assertTrue(started <= 3, "started: " + started); // One, but for a wait inside the JVM.
+      assertEquals(1, started);
+    }
+  }
+
+  @Test
+  void withoutSlicesARunnextChainStillGivesWay() throws Exception {
+    try (Scheduler cooperative = Schedulers.cooperative().build()) {
+      cooperative.run(this::playPingPong);
+      for (int i = 0; i < 5; i++) {
+        cooperative.run(Go::gosched);
+      }
+      hogs.stop();
     }
   }
 

@@ -45,7 +45,7 @@ public class RetakeStress {
 
     @Actor
     public void sysmon(ZZI_Result result) {
-      if (guard.retake(PROC)) {
+      if (guard.retake(PROC, null)) {
         owners++;
         result.r2 = true;
       }

@@ -1,26 +1,67 @@
 package io.gmp.internal.sched;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Go;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
-import io.gmp.internal.jdk.OsThreads;
+import io.gmp.internal.jdk.OsThread;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import io.gmp.testing.Libc;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.zip.Deflater;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Telling a blocked thread from one that the OS has merely descheduled. */
 @EnabledOnOs(OS.LINUX)
-final class OsThreadsTest {
+final class OsThreadTest {
+  private final OsThread os = new OsThread();
+
+  @Test
+  void theStatLineGivesTheStateAndTheCpuTime(@TempDir Path directory) throws Exception {
+    Path stat = directory.resolve("stat");
+    Files.writeString(stat, "7 (a) R (b) R 1 7 7 0 -1 4194368 12 0 0 0 31 4 900 900 20 0");
+    assertFalse(os.looksBlocked(Thread.currentThread(), stat.toString()));
+    assertEquals(350_000_000, os.cpuNanos());
+  }
+
+  @Test
+  void withoutAStatFileNativeCodeThatComputesIsNotBlocked() throws Exception {
+    byte[] noise = new byte[4 << 20];
+    new SplittableRandom(1).nextBytes(noise);
+    try (Hogs hogs = new Hogs()) {
+      Runnable deflate =
+          () -> {
+            Deflater deflater = new Deflater();
+            deflater.setInput(noise);
+            deflater.deflate(ByteBuffer.allocateDirect(noise.length));
+            deflater.end();
+          };
+      Thread thread = Thread.ofPlatform().start(() -> hogs.repeat(deflate));
+      hogs.awaitStarted(1);
+      for (int look = 0; look < 20; look++) {
+        long before = ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.threadId());
+        Await.until(
+            () -> ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.threadId()) > before);
+        assertFalse(os.looksBlocked(thread, null));
+      }
+    }
+  }
+
   @Test
   void bothProbesSeeANativeCallAndNeitherAComputation() throws Exception {
     MemorySegment semaphore = Libc.semaphore();
@@ -36,15 +77,15 @@ final class OsThreadsTest {
           });
       M m = carrier.get();
       try {
-        Await.until(() -> OsThreads.isInNative(m) && OsThreads.isBlocked(m, m.statPath));
+        Await.until(() -> os.looksBlocked(m, m.statPath));
         m.statPath = null; // As on a system without /proc.
-        Await.until(() -> OsThreads.isBlocked(m, m.statPath));
+        Await.until(() -> os.looksBlocked(m, m.statPath));
       } finally {
         Libc.release(semaphore);
       }
       hogs.awaitStarted(1);
-      assertFalse(OsThreads.isInNative(m));
-      assertFalse(OsThreads.isBlocked(m, m.statPath));
+      assertFalse(os.looksBlocked(m, m.statPath));
+      assertFalse(os.looksBlocked(m, m.statPath));
     }
   }
 
@@ -55,7 +96,7 @@ final class OsThreadsTest {
       scheduler.spawn(hogs::spin);
       hogs.awaitStarted(1);
       List<M> ms = Ms.of(Schedulers.engine(scheduler));
-      Await.until(() -> ms.stream().anyMatch(m -> !OsThreads.isBlocked(m, m.statPath)));
+      Await.until(() -> ms.stream().anyMatch(m -> !os.looksBlocked(m, m.statPath)));
     }
   }
 
