@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  * {@link Scheduler#newExecutor}. Each task is one object: the goroutine, its future, and its entry
  * in the {@link LiveTasks}.
  */
-final class GoExecutor implements ExecutorService {
-  private final Scheduler scheduler;
-  private final LiveTasks live;
+sealed class GoExecutor implements ExecutorService permits ScheduledGoExecutor {
+  final Scheduler scheduler;
+  final LiveTasks live;
 
   GoExecutor(Scheduler scheduler) {
     this.scheduler = scheduler;

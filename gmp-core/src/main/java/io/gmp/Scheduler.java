@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -180,6 +181,27 @@ public final class Scheduler implements AutoCloseable {
   }
 
   /**
+   * Returns a new executor like {@link #newExecutor} that can also delay and repeat tasks, on the
+   * Ps' timers. It stands in for {@link java.util.concurrent.Executors#newScheduledThreadPool}.
+   *
+   * {@snippet :
+   * var executor = Go.scheduler().newScheduledExecutor();
+   * executor.scheduleAtFixedRate(cache::refresh, 0, 30, TimeUnit.SECONDS);
+   * }
+   *
+   * <p>Each run is a new goroutine, so tasks that are due together run at the same time, in no
+   * fixed order; runs of one periodic task never overlap. A cancelled task is let go at once. As in
+   * the JDK, {@code shutdown} cancels periodic tasks and lets delayed ones run, and {@code
+   * shutdownNow} returns those that were not yet due. Once the scheduler is closed, no further run
+   * starts: a task is cancelled when it falls due or when the scheduler ends.
+   *
+   * @return an executor that holds no thread, and so keeps no JVM alive
+   */
+  public ScheduledExecutorService newScheduledExecutor() {
+    return new ScheduledGoExecutor(this);
+  }
+
+  /**
    * Returns a factory of virtual threads that run on this scheduler. Each is one goroutine from its
    * start to its end and is never reused, so it can be kept, named, joined and interrupted.
    *
@@ -224,6 +246,11 @@ public final class Scheduler implements AutoCloseable {
 
   @Nullable PanicHandler panicHandler() {
     return panicHandler;
+  }
+
+  /** {@return the name given to {@link Builder#name}, or else one that gmp chose} */
+  public String name() {
+    return engine.config().name();
   }
 
   /** {@return the number of Ps, which is how many goroutines run at once} */

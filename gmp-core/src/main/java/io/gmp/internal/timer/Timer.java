@@ -38,6 +38,9 @@ public abstract class Timer {
     return true;
   }
 
+  /** Called in place of {@link #fire}, under the same rules, if it ends with its scheduler. */
+  protected void dropped() {}
+
   /** Takes the timer out of its heap, and returns false if it was in none. Wakes nobody. */
   public final boolean stop() {
     for (TimerHeap current = heap; current != null; current = heap) {

@@ -149,8 +149,8 @@ public final class TimerHeap extends SpinLock {
   /** Drops the timers that are of no use without their scheduler. The heap must be closed. */
   public void dropSchedulerBound() {
     for (Timer timer : snapshot()) {
-      if (timer != null && !timer.outlivesScheduler()) {
-        remove(timer);
+      if (timer != null && !timer.outlivesScheduler() && remove(timer)) {
+        timer.dropped();
       }
     }
   }
