@@ -1,5 +1,6 @@
 package io.gmp;
 
+import io.gmp.chan.ReceiveChan;
 import java.time.Duration;
 
 /** The handle of a goroutine. Go has none; here one can be joined and cancelled. */
@@ -57,6 +58,14 @@ public sealed interface Goroutine permits GoroutineHandle, GoroutineView {
    * @throws InterruptedException if the caller is interrupted first
    */
   boolean join(Duration timeout) throws InterruptedException;
+
+  /**
+   * Returns a channel that closes when the goroutine has finished, so that a {@link
+   * io.gmp.chan.Select} can wait for it. {@link #join} then returns without waiting.
+   *
+   * @return the same channel each time
+   */
+  ReceiveChan<Void> done();
 
   /**
    * Interrupts this goroutine, and never another that uses its thread later. One that has not

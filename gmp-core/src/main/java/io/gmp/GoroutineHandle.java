@@ -2,7 +2,9 @@ package io.gmp;
 
 import static io.gmp.internal.timer.Timer.NEVER;
 
+import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.Failures;
+import io.gmp.internal.chan.DoneChannel;
 import io.gmp.internal.jdk.Log;
 import io.gmp.internal.sched.Accounting;
 import io.gmp.internal.sched.Clock;
@@ -105,6 +107,15 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
   @Override
   public final boolean join(Duration timeout) throws InterruptedException {
     return Join.await(this, Clock.after(timeout));
+  }
+
+  @Override
+  public final ReceiveChan<Void> done() {
+    return doneOf(this);
+  }
+
+  static ReceiveChan<Void> doneOf(G g) {
+    return (ReceiveChan<Void>) DoneChannel.viewOf(g);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.gmp;
 
 import static io.gmp.internal.timer.Timer.NEVER;
 
+import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.wait.Join;
@@ -37,6 +38,11 @@ record GoroutineView(G g) implements Goroutine {
   @Override
   public boolean join(Duration timeout) throws InterruptedException {
     return Join.await(g, Clock.after(timeout));
+  }
+
+  @Override
+  public ReceiveChan<Void> done() {
+    return GoroutineHandle.doneOf(g);
   }
 
   @Override

@@ -1,9 +1,12 @@
 package io.gmp;
 
 import io.gmp.chan.ReceiveChan;
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +29,32 @@ public sealed interface Task<T extends @Nullable Object> extends Future<T> permi
   T await() throws InterruptedException;
 
   /**
+   * As {@link #await}, with a time limit.
+   *
+   * @param timeout the longest to wait
+   * @return the result
+   * @throws TimeoutException if the time ran out; the task goes on
+   * @throws InterruptedException if the caller is interrupted first; the task goes on
+   * @throws CancellationException if the task was cancelled
+   */
+  T awaitFor(Duration timeout) throws TimeoutException, InterruptedException;
+
+  /**
    * Returns a channel that closes when the task has a result, has failed or is cancelled, so that a
    * {@link io.gmp.chan.Select} can wait for it. {@link #await} then returns without waiting.
    *
    * @return the same channel each time
    */
   ReceiveChan<Void> done();
+
+  /**
+   * Returns a future that ends as this task does. Cancelling it cancels the task; completing it in
+   * any other way, as {@code orTimeout} does, leaves the task alone.
+   *
+   * <p>Stages that wait for it run in a new goroutine of the task's scheduler, or on the future's
+   * default executor if that scheduler is closed. After a cancel they run on the canceller.
+   *
+   * @return a new future each time
+   */
+  CompletableFuture<T> toCompletableFuture();
 }

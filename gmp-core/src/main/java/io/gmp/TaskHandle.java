@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.chan.ReceiveChan;
 import io.gmp.internal.Failures;
-import io.gmp.internal.chan.Channel;
 import io.gmp.internal.concurrent.Fields;
+import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.Suppression;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
@@ -14,8 +14,10 @@ import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.wait.Join;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -23,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A goroutine with a result. The G's finish publishes the outcome, and its cancel races that. */
 non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Task<T> {
-  private static final VarHandle DONE =
-      Fields.handle(MethodHandles.lookup(), "done", TaskHandle.Done.class);
+  private static final VarHandle COMPLETERS =
+      Fields.handle(MethodHandles.lookup(), "completers", Completer.class);
 
   private @Nullable Callable<? extends T> callable;
 
@@ -37,8 +39,11 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
   /** Whether {@link #await} has thrown the failure. Two callers that race may both read false. */
   private boolean failureThrown;
 
-  /** Made when first asked for. */
-  private volatile @Nullable Done done;
+  /**
+   * A stack, one for each {@link #toCompletableFuture}. That method pushes and then reads the
+   * status; whoever settles the task writes the status and then reads this.
+   */
+  private volatile @Nullable Completer<T> completers;
 
   TaskHandle(Callable<? extends T> callable, Scheduler scheduler) {
     this.callable = callable;
@@ -94,6 +99,14 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
   }
 
   @Override
+  public T awaitFor(Duration timeout) throws TimeoutException, InterruptedException {
+    if (!Join.await(this, Clock.after(timeout))) {
+      throw new TimeoutException("task " + id() + " did not finish within " + timeout);
+    }
+    return await();
+  }
+
+  @Override
   public T get() throws InterruptedException, ExecutionException {
     Join.await(this, NEVER);
     Throwable thrown = failureUnlessCancelled();
@@ -114,9 +127,13 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
 
   private @Nullable Throwable failureUnlessCancelled() {
     if (isAbandoned()) {
-      throw new CancellationException("the task was cancelled");
+      throw cancellation();
     }
     return failure;
+  }
+
+  private static CancellationException cancellation() {
+    return new CancellationException("the task was cancelled");
   }
 
   @SuppressWarnings("NullAway") // Null only if the callable returned null, so T allows it.
@@ -127,7 +144,11 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
   @Override
   public boolean cancel(boolean mayInterruptIfRunning) {
     boolean cancelled = abandon(mayInterruptIfRunning);
-    closeDone();
+    if (cancelled) {
+      for (Completer<T> each = takeCompleters(); each != null; each = each.next) {
+        each.complete();
+      }
+    }
     return cancelled;
   }
 
@@ -144,15 +165,48 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
 
   @Override
   public ReceiveChan<Void> done() {
-    if (done == null) {
-      DONE.compareAndSet(this, null, new Done());
+    return GoroutineHandle.doneOf(this);
+  }
+
+  @Override
+  public CompletableFuture<T> toCompletableFuture() {
+    Headroom.ensure();
+    Simulator.choicePoint();
+    Completer<T> completer = new Completer<>(this);
+    if (!isSettled()) {
+      do {
+        completer.next = completers;
+      } while (!COMPLETERS.compareAndSet(this, completer.next, completer));
     }
-    return requireNonNull(done).view;
+    if (isSettled()) {
+      completer.complete();
+    }
+    return completer.future;
+  }
+
+  /** Gives {@code future} the outcome of this task, which has settled. */
+  final void copyOutcomeTo(CompletableFuture<T> future) {
+    if (isAbandoned()) {
+      future.completeExceptionally(cancellation());
+    } else if (failure != null) {
+      future.completeExceptionally(failure);
+    } else {
+      future.complete(result());
+    }
+  }
+
+  @SuppressWarnings("unchecked") // The field's own type.
+  private @Nullable Completer<T> takeCompleters() {
+    return completers == null ? null : (Completer<T>) COMPLETERS.getAndSet(this, null);
   }
 
   @Override
   protected void finished() {
-    closeDone();
+    if (completers != null && !isAbandoned()) { // A canceller completes them itself.
+      for (Completer<T> each = takeCompleters(); each != null; each = each.next) {
+        each.launch();
+      }
+    }
   }
 
   /** Gives the state in the words of the JDK's futures. */
@@ -165,29 +219,5 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
       state = failure == null ? "Completed normally" : "Completed exceptionally: " + failure;
     }
     return "task " + id() + "[" + state + "]";
-  }
-
-  /** Follows the write that settles the task; pairs with a receiver's look in {@link Done}. */
-  private void closeDone() {
-    Done channel = done;
-    if (channel != null) {
-      channel.close();
-    }
-  }
-
-  /** Each receiver looks at the task first, so the channel never lags behind {@link #isDone}. */
-  private final class Done extends Channel<Void> {
-    final ReceiveChan<Void> view = (ReceiveChan<Void>) receiveOnly();
-
-    Done() {
-      super(0);
-    }
-
-    @Override
-    protected void refresh() {
-      if (isSettled()) {
-        close();
-      }
-    }
   }
 }

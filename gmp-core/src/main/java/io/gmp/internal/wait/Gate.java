@@ -9,6 +9,9 @@ public final class Gate extends SpinLock implements G.Joiners {
   private final WaitList waiters = new WaitList(this);
   private volatile boolean open;
 
+  /** Written once, under the lock. */
+  private volatile G.@Nullable Joiners follower;
+
   /** Creates a shut gate. */
   public Gate() {}
 
@@ -29,6 +32,26 @@ public final class Gate extends SpinLock implements G.Joiners {
       unlock();
     }
     Waiter.wakeAll(chain);
+    G.Joiners next = follower;
+    if (next != null) {
+      next.open();
+    }
+  }
+
+  /** Returns what opens together with this gate, if anything. */
+  public G.@Nullable Joiners follower() {
+    return follower;
+  }
+
+  /**
+   * Installs {@code fresh} unless another came first. One that comes after the opening misses it.
+   */
+  public void installFollower(G.Joiners fresh) {
+    lock();
+    if (follower == null) {
+      follower = fresh;
+    }
+    unlock();
   }
 
   /** Waits for the gate to open; returns false if the {@link Clock} deadline came first. */

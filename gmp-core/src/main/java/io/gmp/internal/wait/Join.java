@@ -1,6 +1,7 @@
 package io.gmp.internal.wait;
 
 import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
@@ -47,10 +48,16 @@ public final class Join {
    * gate and then reads the status; the goroutine writes its status and then reads the gate.
    */
   static @Nullable Gate installGate(G g) {
+    Gate gate = gateOf(g);
+    return g.isSettled() ? null : gate;
+  }
+
+  /** Returns the gate of {@code g}. If {@code g} has already settled, it may never open. */
+  public static Gate gateOf(G g) {
     if (g.joiners() == null) {
       g.installJoiners(new Gate());
     }
-    return g.isSettled() ? null : (Gate) g.joiners();
+    return (Gate) requireNonNull(g.joiners());
   }
 
   /** A plain thread spins for a moment first, since parking costs it and the M a system call. */
