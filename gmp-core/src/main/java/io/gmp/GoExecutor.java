@@ -33,14 +33,19 @@ import org.jspecify.annotations.Nullable;
 sealed class GoExecutor implements ExecutorService permits ScheduledGoExecutor {
   final Scheduler scheduler;
   final LiveTasks live;
+  private final @Nullable LaneHandle lane;
 
-  GoExecutor(Scheduler scheduler) {
+  GoExecutor(Scheduler scheduler, @Nullable LaneHandle lane) {
+    this.lane = lane;
     this.scheduler = scheduler;
     live = new LiveTasks(scheduler.maxProcs());
   }
 
   private <M extends G & LiveTasks.Member> M start(M member) {
     Headroom.ensure();
+    if (lane != null) {
+      lane.assign(member);
+    }
     if (!live.add(member)) {
       throw new RejectedExecutionException(this + " is shut down");
     }
@@ -190,7 +195,7 @@ sealed class GoExecutor implements ExecutorService permits ScheduledGoExecutor {
 
   @Override
   public String toString() {
-    return "an executor of " + scheduler;
+    return "an executor of " + (lane == null ? scheduler : lane);
   }
 
   /** A task of {@link #execute}, whose failure is a panic. */

@@ -1,12 +1,15 @@
 package io.gmp;
 
 import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
 
 /** {@link Scheduler#threadFactory}: threads that are each one goroutine. */
 final class GoThreadFactory implements ThreadFactory {
   private final Scheduler scheduler;
+  private final @Nullable LaneHandle lane;
 
-  GoThreadFactory(Scheduler scheduler) {
+  GoThreadFactory(Scheduler scheduler, @Nullable LaneHandle lane) {
+    this.lane = lane;
     this.scheduler = scheduler;
   }
 
@@ -21,7 +24,7 @@ final class GoThreadFactory implements ThreadFactory {
             return task;
           }
         };
-    return scheduler.engine.spawner().newThread(goroutine);
+    return scheduler.engine.spawner().newThread(lane == null ? goroutine : lane.assign(goroutine));
   }
 
   /** What the thread's own handler does not take escapes, and is a panic. */

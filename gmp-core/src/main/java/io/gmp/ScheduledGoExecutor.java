@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** {@link Scheduler#newScheduledExecutor}. {@link ScheduledTask} has the protocol. */
 final class ScheduledGoExecutor extends GoExecutor implements ScheduledExecutorService {
   ScheduledGoExecutor(Scheduler scheduler) {
-    super(scheduler);
+    super(scheduler, null);
   }
 
   @Override

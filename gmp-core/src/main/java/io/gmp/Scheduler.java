@@ -177,7 +177,7 @@ public final class Scheduler implements AutoCloseable {
    * @return an executor that holds no thread, so it need not be shut down
    */
   public ExecutorService newExecutor() {
-    return new GoExecutor(this);
+    return new GoExecutor(this, null);
   }
 
   /**
@@ -218,7 +218,17 @@ public final class Scheduler implements AutoCloseable {
    * @return the factory
    */
   public ThreadFactory threadFactory() {
-    return new GoThreadFactory(this);
+    return new GoThreadFactory(this, null);
+  }
+
+  /**
+   * Begins to build a lane: a group of goroutines with its own share of the Ps, and its own limits.
+   *
+   * @param name any text that is not empty, and that no other lane of this scheduler has
+   * @return a builder with the default settings
+   */
+  public Lane.Builder lane(String name) {
+    return new Lane.Builder(this, name);
   }
 
   <H extends G> H start(H goroutine) {
@@ -528,7 +538,7 @@ public final class Scheduler implements AutoCloseable {
       return scheduler;
     }
 
-    private static long checkRange(String setting, long value, long min, long max) {
+    static long checkRange(String setting, long value, long min, long max) {
       if (value < min || value > max) {
         throw new IllegalArgumentException(
             setting + " must be from " + min + " to " + max + ": " + value);

@@ -41,7 +41,7 @@ class LayersTest {
           List.of("io.gmp.internal.inspect.format"),
           List.of("io.gmp.internal.inspect"),
           List.of("io.gmp.internal.monitor"),
-          List.of("io.gmp.internal.cancel"),
+          List.of("io.gmp.internal.cancel", "io.gmp.internal.lane"),
           List.of("io.gmp.internal.chan", "io.gmp.internal.executor", "io.gmp.internal.parallel"),
           List.of("io.gmp.internal.wait"),
           List.of("io.gmp.internal"),

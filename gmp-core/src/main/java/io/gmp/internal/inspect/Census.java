@@ -1,12 +1,16 @@
 package io.gmp.internal.inspect;
 
+import static java.util.Objects.requireNonNull;
+
 import io.gmp.internal.inspect.GoroutineSnapshot.GroupKey;
 import io.gmp.internal.inspect.GoroutineSnapshot.Mark;
 import io.gmp.internal.jdk.ThreadInsight;
 import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.lane.Admission;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Labels;
+import io.gmp.internal.sched.LaneState;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Stack;
@@ -93,6 +97,10 @@ final class Census {
   /** Follows the way that goroutines travel, so that one on the move is more often seen twice. */
   private static List<G> queued(Engine engine) {
     List<G> queued = new ArrayList<>();
+    for (LaneState lane : engine.lanes().live()) {
+      requireNonNull(Admission.of(lane)).copyWaitingTo(queued);
+      lane.queue().copyTo(queued);
+    }
     engine.global().copyTo(queued);
     for (P p : engine.procs().all()) {
       p.queue().copyTo(queued);
@@ -112,8 +120,15 @@ final class Census {
   }
 
   private GoroutineSnapshot snapshotUnstarted(G g) {
+    boolean waits = g.awaitsAdmission();
     GroupKey key =
-        new GroupKey(G.Phase.RUNNABLE, "", null, Set.of(Mark.NOT_STARTED), creatorOf(g), List.of());
+        new GroupKey(
+            waits ? G.Phase.WAITING : G.Phase.RUNNABLE,
+            waits ? WaitReason.LANE.toString() : "",
+            null,
+            Set.of(Mark.NOT_STARTED),
+            creatorOf(g),
+            List.of());
     return new GoroutineSnapshot(
         g.id(), g.parentId(), g.name(), 0, g.labels(), GoroutineSnapshot.MOVING, intern(key));
   }

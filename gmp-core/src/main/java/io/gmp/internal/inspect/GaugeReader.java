@@ -9,6 +9,7 @@ import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.GoroutineCount;
 import io.gmp.internal.sched.Idle;
+import io.gmp.internal.sched.LaneState;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.RunQueue;
@@ -45,13 +46,21 @@ final class GaugeReader {
         engine.threads().count(),
         idle.spinners(),
         goroutines.isTerminated() ? 0 : idle.threads(),
-        engine.global().size(),
+        sharedQueues(engine),
         goroutines.live(),
         spawns,
         steals,
         handOffs,
         preemptions,
         List.copyOf(procs));
+  }
+
+  private static int sharedQueues(Engine engine) {
+    int size = engine.global().size();
+    for (LaneState lane : engine.lanes().live()) {
+      size += lane.queue().size();
+    }
+    return size;
   }
 
   private static Proc read(P p) {

@@ -8,6 +8,7 @@ import io.gmp.internal.jdk.Log;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Idle;
+import io.gmp.internal.sched.LaneState;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Probes;
@@ -97,6 +98,16 @@ public final class Inspector {
   /** Returns whether waits on JDK sockets come to the engine's own poll. */
   public boolean hooksJdkSockets() {
     return !engine.isSimulated() && engine.netpoll().takesJdkSockets();
+  }
+
+  /** Returns the figures of each lane, the default one first; none if there has been no other. */
+  public List<LaneGauges> lanes() {
+    return engine.lanes().areInUse() ? LaneGauges.readAll(engine, ms()) : List.of();
+  }
+
+  /** Returns the figures of one lane other than the default one. */
+  public LaneGauges lane(LaneState lane) {
+    return LaneGauges.read(engine, lane, ms());
   }
 
   /** Returns the Ms, newest first. */

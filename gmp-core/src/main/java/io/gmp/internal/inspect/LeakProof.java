@@ -1,6 +1,8 @@
 package io.gmp.internal.inspect;
 
 import io.gmp.internal.jdk.ThreadInsight;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Membership;
 import io.gmp.internal.sched.Stack;
 import io.gmp.internal.sched.StackRegistry;
 import io.gmp.internal.sched.StackRegistry.WeakStack;
@@ -32,12 +34,18 @@ final class LeakProof {
   private static final class Candidate extends PhantomReference<Stack> {
     final WeakStack weak;
     final GoroutineSnapshot snapshot;
+
+    /** A leaked goroutine never ends, so the check frees its places in lanes. */
+    final @Nullable Membership membership;
+
     boolean untracked;
 
     Candidate(Stack stack, WeakStack weak, GoroutineSnapshot snapshot) {
       super(stack, null);
       this.weak = weak;
       this.snapshot = snapshot;
+      G g = stack.goroutine();
+      membership = g == null ? null : g.membership();
     }
 
     boolean isProven() {
@@ -136,6 +144,9 @@ final class LeakProof {
         }
       } else if (each.isProven()) {
         proven.add(each.snapshot);
+        if (each.membership != null) {
+          each.membership.endAll();
+        }
       } else {
         undecided.add(each);
       }

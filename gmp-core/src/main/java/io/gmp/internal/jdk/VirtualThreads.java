@@ -14,6 +14,7 @@ public final class VirtualThreads {
   private static final int TIMED_PARKED = 7;
   private static final int UNPARKED = 9;
   private static final int YIELDED = 11;
+  private static final int UNBLOCKED = 14;
   private static final int SUSPENDED = 1 << 8;
 
   private static final MethodHandle CURRENT_CARRIER;
@@ -118,6 +119,11 @@ public final class VirtualThreads {
   /** Returns the scheduler that was the default before this copy of gmp could replace it. */
   public static Executor jdkScheduler() {
     return JDK_SCHEDULER;
+  }
+
+  /** Returns whether {@code thread} is runnable after waiting for a monitor, and has yet to run. */
+  public static boolean isUnblocked(Thread thread) {
+    return ((int) STATE.getVolatile(thread) & ~SUSPENDED) == UNBLOCKED;
   }
 
   /** Returns the JDK's own scheduler or, after adoption, an {@link AdoptingPool}. */

@@ -1,8 +1,14 @@
 package io.gmp.internal.monitor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.jdk.OsThread;
 import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Idle;
+import io.gmp.internal.sched.LaneState;
+import io.gmp.internal.sched.Lanes;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.SysmonSignal;
 import java.lang.invoke.MethodHandles;
@@ -22,6 +28,9 @@ final class MsWithoutP {
     final BlockProbe probe = new BlockProbe();
     long lookAt;
 
+    /** The lane that counts this M as an overrun, if any. */
+    @Nullable LaneState countedIn;
+
     /** The M's CPU time at the first look since it lost its P. */
     long firstCpuNanos = OsThread.UNKNOWN;
 
@@ -31,13 +40,18 @@ final class MsWithoutP {
   }
 
   private final SysmonSignal signal;
+  private final Lanes lanes;
+  private final Idle idle;
   private final long hogCpuNanos;
   private final Map<M, Entry> entries = new HashMap<>();
   private int overruns;
+  private int countedInLanes;
   private boolean sawLongHog;
 
   MsWithoutP(Engine engine) {
     signal = engine.sysmon();
+    lanes = engine.lanes();
+    idle = engine.idle();
     hogCpuNanos = 2 * engine.config().timeSliceNanos();
   }
 
@@ -49,7 +63,31 @@ final class MsWithoutP {
   void add(M m, long now) {
     Entry entry = new Entry(m);
     entry.lookAt = now;
-    entries.put(m, entry);
+    Entry earlier = entries.put(m, entry);
+    if (earlier != null) {
+      countIn(earlier, null);
+    }
+  }
+
+  /** Counts {@code m} against a lane's cap before its P is taken, which frees that P's place. */
+  void expectOverrun(M m, LaneState lane) {
+    countIn(requireNonNull(entries.get(m)), lane);
+  }
+
+  private void countIn(Entry entry, @Nullable LaneState lane) {
+    LaneState before = entry.countedIn;
+    if (before == lane || !lanes.areInUse()) {
+      return;
+    }
+    entry.countedIn = lane;
+    countedInLanes += (lane == null ? 0 : 1) - (before == null ? 0 : 1);
+    if (lane != null) {
+      lanes.chooser().countOverruns(lane, 1);
+    }
+    if (before != null) {
+      lanes.chooser().countOverruns(before, -1);
+      idle.recheck();
+    }
   }
 
   /** Counts an overrun that has just begun, until the next pass counts again. */
@@ -59,6 +97,11 @@ final class MsWithoutP {
 
   int overruns() {
     return overruns;
+  }
+
+  /** Returns whether the next pass may have something to count out, or to look at again. */
+  boolean needsAnotherPass() {
+    return overruns > 0 || countedInLanes > 0;
   }
 
   /** Returns whether the latest pass found that an overrun has used two slices of CPU time. */
@@ -78,6 +121,8 @@ final class MsWithoutP {
     for (var iterator = entries.values().iterator(); iterator.hasNext(); ) {
       Entry entry = iterator.next();
       M.Loss loss = entry.m.loss();
+      G g = loss == M.Loss.OVERRUN ? entry.m.goroutine() : null;
+      countIn(entry, g == null ? null : lanes.of(g));
       if (loss == null) {
         iterator.remove();
         continue;

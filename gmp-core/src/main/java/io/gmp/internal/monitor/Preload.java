@@ -11,6 +11,7 @@ import io.gmp.internal.poll.JdkSocketPoller;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Extras;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Lanes;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
@@ -36,6 +37,7 @@ final class Preload implements Runnable {
         G.Phase.class,
         Headroom.class,
         Join.class,
+        Lanes.class,
         M.class,
         M.Loss.class,
         Park.class,

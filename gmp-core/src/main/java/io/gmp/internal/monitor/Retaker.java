@@ -7,6 +7,7 @@ import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.GlobalQueue;
 import io.gmp.internal.sched.Handoff;
 import io.gmp.internal.sched.Idle;
+import io.gmp.internal.sched.LaneChooser;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Procs;
@@ -56,6 +57,7 @@ final class Retaker {
 
   private final Procs procs;
   private final GlobalQueue global;
+  private final LaneChooser lanes;
   private final Idle idle;
   private final Handoff handoff;
   private final Standby standby;
@@ -69,6 +71,7 @@ final class Retaker {
   Retaker(Engine engine) {
     procs = engine.procs();
     global = engine.global();
+    lanes = engine.lanes().chooser();
     idle = engine.idle();
     handoff = engine.handoff();
     standby = engine.standby();
@@ -79,8 +82,12 @@ final class Retaker {
     overload = new Overload(engine);
   }
 
-  /** Returns whether any goroutine overruns, and so has to be watched even if every P is idle. */
-  boolean hasOverruns() {
+  /** Returns whether an M has to be watched even if every P is idle. */
+  boolean needsAnotherPass() {
+    return withoutP.needsAnotherPass();
+  }
+
+  private boolean hasOverruns() {
     return withoutP.overruns() > 0;
   }
 
@@ -130,19 +137,32 @@ final class Retaker {
       sample.schedTick = schedTick;
       sample.sliceStart = now;
       sample.expiredAt = NEVER;
-      return Finding.NOTHING;
+      // A background goroutine may soon be in the way, so the next pass must not be late.
+      return p.lane().settings().background() ? Finding.STALLED : Finding.NOTHING;
     }
     if (stalled && trusted && retakeIfBlocked(p, m, sample, now)) {
       return Finding.BLOCKED;
     }
     long slice = config.timeSliceNanos();
-    if (slice != 0 && now - sample.sliceStart >= slice) {
+    if (slice != 0 && holdsUpForeground(p)) {
+      expire(p, m, sample, now);
+      if (stalled && trusted && now - sample.expiredAt >= EARLY_RETAKE_NANOS) {
+        overrun(p, m, now);
+      }
+    } else if (slice != 0 && now - sample.sliceStart >= slice) {
       expire(p, m, sample, now);
       if (stalled && trusted && now - sample.expiredAt >= slice && isNeeded(p)) {
         overrun(p, m, now);
       }
     }
     return stalled ? Finding.STALLED : Finding.NOTHING;
+  }
+
+  /** Other work does not wait out the slice of a background lane's goroutine. */
+  private boolean holdsUpForeground(P p) {
+    return p.lane().settings().background()
+        && !idle.wantsWork()
+        && (lanes.foregroundWaits() || p.hasDueTimer() || procs.hasForegroundWork());
   }
 
   private boolean retakeIfBlocked(P p, M m, Sample sample, long now) {
@@ -176,16 +196,18 @@ final class Retaker {
     if (!idle.wantsWork() && now - sample.stalledSince >= config.timeSliceNanos()) {
       overload.workWaitsBehindHog(now);
     }
-    if (isNeeded(p)) {
+    if (isNeeded(p) || holdsUpForeground(p)) {
       WovenSwitch.turnOn(now);
     }
   }
 
   /** Frees one P for each fresh goroutine that waits, as far as the Ps go. */
   private void retakeEarly(P[] inUse, long now) {
-    int waiting = global.sizeWithoutPreempted();
+    int waiting = global.sizeWithoutPreempted() + lanes.nextLanesLength();
     for (P p : inUse) {
-      waiting += p.queue().size() + (p.queue().hasNext() ? 1 : 0);
+      if (!p.lane().settings().background() && !p.lane().isAtCap()) {
+        waiting += p.queue().size() + (p.queue().hasNext() ? 1 : 0);
+      }
     }
     if (waiting > BATCH) {
       return;
@@ -225,6 +247,9 @@ final class Retaker {
 
   private boolean retake(P p, M m, M.Loss why, long now) {
     withoutP.add(m, now);
+    if (why == M.Loss.OVERRUN) {
+      withoutP.expectOverrun(m, p.lane());
+    }
     return handoff.retake(p, m, why);
   }
 

@@ -45,6 +45,7 @@ public final class Sysmon implements Runnable {
   private final Preload preload = new Preload();
   private final Retaker retaker;
   private final Scavenger scavenger;
+  private final LaneWatch laneWatch;
   private final Resize resize;
   private final Shutdown shutdown;
   private final Thread thread;
@@ -71,6 +72,7 @@ public final class Sysmon implements Runnable {
 
     probes = engine.probes();
     scavenger = new Scavenger(engine);
+    laneWatch = new LaneWatch(engine);
     this.permanent = permanent;
     retaker = new Retaker(engine);
     resize = new Resize(engine);
@@ -203,6 +205,7 @@ public final class Sysmon implements Runnable {
     timers.sysmonPassed(now);
     netpoll.pollIfNeglected(now);
     adjustTick(retaker.inspect(now, !distrusted));
+    laneWatch.inspect(now);
     relieveStarvation();
     resize.followCpus(now);
     if (SocketHook.isDue() && !isHelperBusy()) {
@@ -262,6 +265,9 @@ public final class Sysmon implements Runnable {
   }
 
   private boolean allIdle() {
-    return idle.areAllIdle() && !threads.isStarved() && !retaker.hasOverruns() && !isHelperBusy();
+    return idle.areAllIdle()
+        && !threads.isStarved()
+        && !retaker.needsAnotherPass()
+        && !isHelperBusy();
   }
 }

@@ -3,6 +3,7 @@ package io.gmp.internal.sched;
 import io.gmp.internal.concurrent.CompiledFlag;
 import io.gmp.internal.concurrent.Fields;
 import java.lang.invoke.MethodHandles;
+import java.util.function.ObjLongConsumer;
 
 /**
  * Whether an engine accounts for its goroutines' running time, which each M's {@link Meter} then
@@ -37,6 +38,11 @@ public final class Accounting {
     if (on) {
       g.ensureExtras().meter = Meter.NEVER_RAN;
     }
+  }
+
+  /** Any thread, racily. Reports running time on {@code m} that no lane has been charged for. */
+  public static void forEachUncharged(M m, ObjLongConsumer<LaneState> action) {
+    m.meter.forEachUncharged(m.goroutine(), action);
   }
 
   /** Any thread. Returns {@code g}'s running time in nanoseconds, or -1 if it has no account. */

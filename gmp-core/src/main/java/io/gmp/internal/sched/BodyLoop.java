@@ -41,6 +41,9 @@ final class BodyLoop implements Runnable {
     boolean returned = true;
     try {
       begin(g);
+      if (Lanes.armed()) {
+        checkAdmitted(g);
+      }
       g.execute();
     } catch (Throwable failure) {
       returned = false; // It may have left a lock held, which the next body would then own.
@@ -72,6 +75,13 @@ final class BodyLoop implements Runnable {
     }
   }
 
+  private static void checkAdmitted(G g) throws Throwable {
+    Throwable refusal = g.refusal();
+    if (refusal != null) {
+      throw refusal;
+    }
+  }
+
   private static void fail(G g, Throwable failure) {
     if (failure instanceof StackOverflowError) {
       // The pages that the overflow touched stay resident for as long as the M's thread lives.
@@ -100,6 +110,10 @@ final class BodyLoop implements Runnable {
         m.p.counts.countFinish();
       } else {
         m.engine.goroutines.countFinishesWithoutP(1);
+      }
+      Membership membership = Lanes.armed() ? g.membership() : null;
+      if (membership != null) {
+        membership.endAll(); // Before a joiner can see the end, and enter again.
       }
       boolean reusable = !g.markDead() && clean && !m.exitAfterGoroutine && own.countBody();
       own.g = null;

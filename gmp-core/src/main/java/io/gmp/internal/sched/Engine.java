@@ -27,8 +27,10 @@ public final class Engine implements PollerHost {
   final StackRegistry stacks = new StackRegistry();
   final SysmonSignal sysmon = new SysmonSignal();
   final GoroutineCount goroutines = new GoroutineCount(procs, global, sysmon);
-  final Offers offers = new Offers(goroutines, probes);
+
   final Netpoll netpoll = new Netpoll(this);
+  final Lanes lanes;
+  final Offers offers;
   final ThreadStarter threads;
   final Idle idle;
   final Timers timers;
@@ -51,6 +53,8 @@ public final class Engine implements PollerHost {
     this.config = config;
     this.facade = facade;
     this.simulator = simulator;
+    lanes = new Lanes(this);
+    offers = new Offers(this);
     threads = new ThreadStarter(this);
     idle = new Idle(this);
     timers = new Timers(procs, idle);
@@ -150,6 +154,10 @@ public final class Engine implements PollerHost {
 
   public GoroutineCount goroutines() {
     return goroutines;
+  }
+
+  public Lanes lanes() {
+    return lanes;
   }
 
   public Offers offers() {

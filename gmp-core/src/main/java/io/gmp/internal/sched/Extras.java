@@ -4,8 +4,9 @@ import io.gmp.internal.concurrent.CompiledFlag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What only some goroutines have: labels, and an account of their running time. It takes the place
- * of the class loader in {@link G#inherited}, so that other goroutines are no larger for it.
+ * What only some goroutines have: labels, a lane, and an account of their running time. It takes
+ * the place of the class loader in {@link G#inherited}, so that other goroutines are no larger for
+ * it.
  *
  * <p>A goroutine's spawner writes it until the spawn, and after that whoever runs the goroutine.
  */
@@ -20,6 +21,12 @@ public final class Extras {
 
   /** Null for none, so that a program with no label never loads that class. */
   @Nullable Labels labels;
+
+  /** Null in the default lane. Others read it racily, or after finding the goroutine queued. */
+  @Nullable Membership membership;
+
+  /** The entry that its lane refused after a wait. The goroutine then runs only to fail. */
+  Membership.@Nullable Entry refused;
 
   // The account, which Meter keeps. The meter is null unless the goroutine has one.
   @Nullable Meter meter;
@@ -45,13 +52,14 @@ public final class Extras {
   }
 
   private boolean passesOn() {
-    return labels != null;
+    return labels != null || membership != null;
   }
 
   /** Returns new extras with all that a child inherits from these. */
   Extras forChild(@Nullable ClassLoader childsLoader) {
     Extras child = new Extras(childsLoader);
     child.labels = labels;
+    child.membership = membership == null ? null : membership.lane().plain;
     return child;
   }
 
@@ -99,5 +107,7 @@ public final class Extras {
   void forgetInherited() {
     loader = null;
     labels = null;
+    membership = null;
+    refused = null;
   }
 }

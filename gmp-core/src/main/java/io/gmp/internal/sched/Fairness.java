@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 final class Fairness {
-  private static final int MAX_WOKEN_IN_A_ROW = 32;
+
   private static final int MAX_CHAIN_WITHOUT_SLICES = 1024;
 
   private final P p;
-  private final GlobalQueue global;
+
   private final Idle idle;
   private final long sliceNanos;
 
@@ -34,12 +34,11 @@ final class Fairness {
   /** When this P first chose other work over a preempted goroutine. */
   private long passedOverAt = NEVER;
 
-  private int wokenInARow;
   private int chainLength;
 
   Fairness(Engine engine, P p) {
     this.p = p;
-    global = engine.global;
+
     idle = engine.idle;
     sliceNanos = engine.config.timeSliceNanos();
   }
@@ -52,18 +51,11 @@ final class Fairness {
     }
   }
 
-  /** Returns a goroutine from the woken list, unless it is the turn of other work. */
-  @Nullable G pollWokenInTurn() {
-    G g = wokenInARow < MAX_WOKEN_IN_A_ROW ? global.pollWoken() : null;
-    wokenInARow = g == null ? 0 : wokenInARow + 1;
-    return g;
-  }
-
   void endSlice() {
     p.sliceExpired = false;
     p.turnsPending = true;
     p.queue.sweep();
-    globalCredit = p.schedTick == creditTick ? 0 : global.mainSize();
+    globalCredit = p.schedTick == creditTick ? 0 : p.laneQueue().mainSize();
     G chained = p.schedTick == p.chainTick ? p.queue.pollNext() : null;
     p.schedTick++;
     if (chained != null) {
@@ -74,7 +66,7 @@ final class Fairness {
 
   /** Returns a preempted goroutine, if this P has passed them over for a whole slice. */
   @Nullable G pollPreemptedIfDue() {
-    boolean anyPreempted = global.hasPreempted();
+    boolean anyPreempted = p.laneQueue().hasPreempted();
     p.turnsPending = globalCredit != 0 || anyPreempted;
     if (!anyPreempted) {
       passedOverAt = NEVER;
@@ -85,9 +77,26 @@ final class Fairness {
     return now - passedOverAt >= sliceNanos ? pollPreempted() : null;
   }
 
+  /**
+   * At the start of a turn, returns a preempted goroutine if the lane's turns have passed them over
+   * for a slice. A turn is too short for {@link #pollPreemptedIfDue} to notice.
+   */
+  @Nullable G pollPreemptedAtNewTurn() {
+    LaneState lane = p.lane;
+    if (!lane.queue.hasPreempted()) {
+      return null;
+    }
+    long now = Clock.now();
+    lane.passedOverAt = Math.min(lane.passedOverAt, now);
+    return now - lane.passedOverAt >= sliceNanos ? pollPreempted() : null;
+  }
+
   @Nullable G pollPreempted() {
+    if (Lanes.armed() && p.lane.passedOverAt != NEVER) {
+      p.lane.passedOverAt = NEVER;
+    }
     passedOverAt = NEVER;
-    return global.pollPreempted();
+    return p.laneQueue().pollPreempted();
   }
 
   /** Returns whether the global queue goes ahead of the ring. */

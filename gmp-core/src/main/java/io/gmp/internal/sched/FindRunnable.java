@@ -18,6 +18,8 @@ final class FindRunnable {
 
   private final Procs procs;
   private final GlobalQueue global;
+  private final Lanes lanes;
+  private final LaneChooser chooser;
   private final Offers offers;
   private final Timers timers;
   private final Netpoll netpoll;
@@ -33,6 +35,8 @@ final class FindRunnable {
   FindRunnable(Engine engine) {
     procs = engine.procs;
     global = engine.global;
+    lanes = engine.lanes;
+    chooser = lanes.chooser;
     offers = engine.offers;
     timers = engine.timers;
     netpoll = engine.netpoll;
@@ -61,6 +65,9 @@ final class FindRunnable {
         }
         return g;
       }
+      if (Lanes.armed()) {
+        m.meter.flush();
+      }
       idle.goIdle(m);
     } while (awaitP(m));
     return null;
@@ -74,7 +81,63 @@ final class FindRunnable {
     if (p.timers.earliest() != NEVER) {
       timers.fireIfDue(p);
     }
-    G g = p.schedTick % GLOBAL_CHECK_TICKS == 0 ? pollGlobalFirst(p) : null;
+    return lanes.areInUse() ? pollLanes(p) : pollLane(p, global);
+  }
+
+  /** Goes on with the P's turn, or begins the next. Null leaves it serving the default lane. */
+  private @Nullable G pollLanes(P p) {
+    M m = requireNonNull(p.m);
+    G g = chooser.isTurnOver(p, m.meter.unflushedNanos()) ? null : pollLane(p, p.laneQueue());
+    while (g == null) {
+      LaneState before = p.lane;
+      m.meter.flush();
+      pollNetworkIfDue(p);
+      LaneState next = chooser.nextTurn(p);
+      g = next == null ? null : beginTurn(p);
+      if (before != lanes.standard || !global.isEmpty()) {
+        idle.recheck(); // This P may have made room in that lane, or given goroutines back.
+      }
+      if (next == null || (g == null && next == lanes.standard && !chooser.hasUrgentWork())) {
+        return null; // The default lane's preempted goroutines wait for what can be stolen.
+      }
+      g = g != null ? g : pollPreemptedInTurn(p);
+    }
+    if (!lanes.fits(g, p)) {
+      m.preempt = true; // It is a monitor's next owner, and goes to its lane at a safe point.
+    }
+    return g;
+  }
+
+  private @Nullable G beginTurn(P p) {
+    G g = p.fairness.pollPreemptedAtNewTurn();
+    if (g != null) {
+      p.schedTick++;
+      return g;
+    }
+    return pollLane(p, p.laneQueue());
+  }
+
+  private static @Nullable G pollPreemptedInTurn(P p) {
+    p.schedTick++;
+    return p.fairness.pollPreempted();
+  }
+
+  /** For a P that found nothing else. Null leaves it serving the default lane. */
+  private @Nullable G pollBackground(P p) {
+    while (chooser.serveBackground(p) != null) {
+      G g = beginTurn(p);
+      g = g != null ? g : pollPreemptedInTurn(p);
+      if (g != null) {
+        return g;
+      }
+      p.leaveLane();
+    }
+    return null;
+  }
+
+  /** Go's order, among the goroutines of the lane that {@code p} serves. */
+  private @Nullable G pollLane(P p, GlobalQueue shared) {
+    G g = p.schedTick % GLOBAL_CHECK_TICKS == 0 ? pollGlobalFirst(p, shared) : null;
     if (g == null) {
       g = p.queue.pollNext();
       if (g != null) {
@@ -85,7 +148,7 @@ final class FindRunnable {
         p.chainTick = p.schedTick;
         return g;
       }
-      g = pollQueues(p);
+      g = pollQueues(p, shared);
     }
     if (g != null) {
       p.schedTick++;
@@ -103,36 +166,36 @@ final class FindRunnable {
     if (netpoll.isDue()) {
       GList ready = netpoll.poll(requireNonNull(p.m));
       if (ready.size() != 0) {
-        global.addPolled(ready);
+        lanes.addPolled(ready);
         idle.wakeP();
       }
     }
   }
 
-  private @Nullable G pollGlobalFirst(P p) {
+  private @Nullable G pollGlobalFirst(P p, GlobalQueue shared) {
     pollNetworkIfDue(p);
-    p.turnsPending |= global.hasPreempted();
+    p.turnsPending |= shared.hasPreempted();
     return pollGlobal(p, 1);
   }
 
-  private @Nullable G pollQueues(P p) {
-    G g = p.turnsPending || global.hasWoken() ? pollAheadOfRing(p) : null;
+  private @Nullable G pollQueues(P p, GlobalQueue shared) {
+    G g = p.turnsPending || shared.hasWoken() ? pollAheadOfRing(p, shared) : null;
     if (g == null) {
       g = p.queue.poll();
     }
-    if (g != null || global.isEmpty()) {
+    if (g != null || shared.isEmpty()) {
       return g;
     }
     pollNetworkIfDue(p); // The search would, but this P may never get that far.
     g = pollGlobal(p, RunQueue.CAPACITY / 2);
-    return g != null ? g : global.pollWoken();
+    return g != null ? g : shared.pollWoken();
   }
 
-  private @Nullable G pollAheadOfRing(P p) {
+  private @Nullable G pollAheadOfRing(P p, GlobalQueue shared) {
     Fairness fairness = p.fairness;
     G g = fairness.pollPreemptedIfDue();
     if (g == null) {
-      g = fairness.pollWokenInTurn();
+      g = shared.pollWokenInTurn();
     }
     if (g == null && fairness.hasGlobalCredit()) {
       g = pollGlobal(p, 1);
@@ -142,8 +205,9 @@ final class FindRunnable {
   }
 
   @Nullable G pollGlobal(P p, int max) {
-    G g = global.poll(p.queue, procs.count(), max);
-    if (g != null && (!p.queue.isEmpty() || !global.isMainEmpty())) {
+    GlobalQueue shared = p.laneQueue();
+    G g = shared.poll(p.queue, procs.count(), max);
+    if (g != null && (!p.queue.isEmpty() || !shared.isMainEmpty())) {
       idle.wakeP();
     }
     return g;
@@ -163,8 +227,8 @@ final class FindRunnable {
         }
         return g;
       }
-      if (global.hasPreempted()) {
-        idle.spin(m); // However many Ms spin, steal before running a preempted goroutine.
+      if (global.hasPreempted() || (Lanes.armed() && chooser.hasWork())) {
+        idle.spin(m); // However many Ms spin, steal before running what goes last.
       } else if (!idle.trySpin(m)) {
         return null;
       }
@@ -178,6 +242,9 @@ final class FindRunnable {
       if (g == null) {
         g = offers.poll(p);
       }
+      if (g == null && Lanes.armed()) {
+        g = pollBackground(p);
+      }
       if (g != null || !pause(m, p, giveUpAt)) {
         return g;
       }
@@ -185,10 +252,13 @@ final class FindRunnable {
     return poll(p);
   }
 
-  /** Polls without waiting, and returns whether that put goroutines in {@code p}'s ring. */
+  /** Polls without waiting, and returns whether that gave {@code p} goroutines to take. */
   private boolean pollNetwork(M m, P p) {
     GList ready = netpoll.poll(m);
     int count = ready.size();
+    if (count != 0 && lanes.areInUse()) {
+      lanes.addPolled(ready);
+    }
     for (G g = ready.poll(); g != null; g = ready.poll()) {
       p.queue.add(g);
     }

@@ -99,7 +99,8 @@ public abstract class G {
   /** Returns a snapshot of the state. */
   public final Phase phase() {
     Stack current = stack;
-    Phase phase = current == null ? Phase.RUNNABLE : current.phase();
+    Phase phase =
+        awaitsAdmission() ? Phase.WAITING : current == null ? Phase.RUNNABLE : current.phase();
     VarHandle.acquireFence(); // If the stack has moved on to another G, this one reads as dead.
     return isDead() ? Phase.DEAD : phase;
   }
@@ -138,6 +139,34 @@ public abstract class G {
     } else {
       inherited = null;
     }
+  }
+
+  /** Any thread, racily. Returns the goroutine's place in a lane other than the default one. */
+  public final @Nullable Membership membership() {
+    return inherited instanceof Extras extras ? extras.membership : null;
+  }
+
+  /** Before the spawn. Puts the goroutine in a lane, in place of the one that it inherited. */
+  public final void joinLane(Membership membership) {
+    ensureExtras().membership = membership;
+  }
+
+  /** Returns the entry through which the goroutine came to its present lane, if any. */
+  final Membership.@Nullable Entry entry() {
+    Membership membership = membership();
+    return membership == null ? null : membership.entry();
+  }
+
+  /** At the start. Returns what the goroutine fails with, if its lane has refused it after all. */
+  final @Nullable Throwable refusal() {
+    Membership.Entry refused = inherited instanceof Extras extras ? extras.refused : null;
+    return refused == null ? null : refused.refusal();
+  }
+
+  /** Any thread, racily. Returns whether the goroutine waits for a place in its lane, unstarted. */
+  public final boolean awaitsAdmission() {
+    Membership.Entry entry = Lanes.armed() ? entry() : null;
+    return entry != null && entry.isWaiting();
   }
 
   /** Any thread, racily. Returns the labels; a dead goroutine has none. */
@@ -220,6 +249,10 @@ public abstract class G {
       if (current != null) {
         current.thread.interrupt();
       }
+    }
+    Membership.Entry entry = Lanes.armed() && (before & STARTED) == 0 ? entry() : null;
+    if (entry != null) {
+      entry.cancelled();
     }
     return true;
   }

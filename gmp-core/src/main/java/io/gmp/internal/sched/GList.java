@@ -32,6 +32,16 @@ final class GList {
     size += count;
   }
 
+  /** As {@link #addChain}, at the front. */
+  void addChainFirst(G first, G last, int count) {
+    last.link = head;
+    head = first;
+    if (tail == null) {
+      tail = last;
+    }
+    size += count;
+  }
+
   /** Moves all of {@code other} to the back of this list. */
   void takeAll(GList other) {
     if (other.head != null) {

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The runnable goroutines that are on no P. There are three lists:
+ * A lane's runnable goroutines that are on no P. There are three lists:
  *
  * <ul>
  *   <li><em>Woken</em> is served first. It holds goroutines that are back from a blocking call,
@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GlobalQueue extends Padded {
   private static final int MAX_INBOXES = 16;
+  private static final int MAX_WOKEN_IN_A_ROW = 32;
 
   private final SharedList woken = new SharedList();
   private final SharedList preempted = new SharedList();
@@ -34,7 +35,18 @@ public final class GlobalQueue extends Padded {
   /** Written by sysmon. */
   private volatile boolean wokenFirst;
 
+  /** Follows each addition, except one straight to an inbox. Null in the default lane. */
+  private final @Nullable Runnable afterAdding;
+
+  /** How many goroutines in a row the woken list has put ahead of other work. Racy. */
+  private int wokenInARow;
+
   GlobalQueue(int cpus) {
+    this(cpus, null);
+  }
+
+  GlobalQueue(int cpus, @Nullable Runnable afterAdding) {
+    this.afterAdding = afterAdding;
     inboxes = new Inbox[Math.min(MAX_INBOXES, Integer.highestOneBit(cpus))];
     for (int i = 0; i < inboxes.length; i++) {
       inboxes[i] = new Inbox();
@@ -67,9 +79,33 @@ public final class GlobalQueue extends Padded {
     } finally {
       lock.unlock();
     }
+    added();
   }
 
-  /** Moves goroutines whose I/O is ready to the list that is right for them. */
+  /** Puts back, at the front of the main list, goroutines that a P took from there. */
+  void addChainFirst(G first, G last, int count) {
+    lock.lock();
+    try {
+      main.addChainFirst(first, last, count);
+      size = main.size();
+    } finally {
+      lock.unlock();
+    }
+    added();
+  }
+
+  void addThroughInbox(G g) {
+    inbox().add(g);
+    added();
+  }
+
+  private void added() {
+    if (afterAdding != null) {
+      afterAdding.run();
+    }
+  }
+
+  /** The default lane only. Moves goroutines whose I/O is ready to the right list. */
   void addPolled(GList list) {
     if (wokenFirst) {
       woken.addAll(list);
@@ -143,6 +179,19 @@ public final class GlobalQueue extends Padded {
 
   void addWoken(G g) {
     woken.add(g);
+    added();
+  }
+
+  /** Returns a goroutine from the woken list, unless it is the turn of other work. */
+  @Nullable G pollWokenInTurn() {
+    if (woken.isEmpty()) {
+      return null;
+    }
+    if (++wokenInARow > MAX_WOKEN_IN_A_ROW) {
+      wokenInARow = 0;
+      return null;
+    }
+    return woken.poll();
   }
 
   @Nullable G pollWoken() {
@@ -151,6 +200,7 @@ public final class GlobalQueue extends Padded {
 
   void addPreempted(G g) {
     preempted.add(g);
+    added();
   }
 
   @Nullable G pollPreempted() {

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.Headroom;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Passes a P on when its M cannot use it, and finds that M a P when it is back. */
 public final class Handoff {
   private final Procs procs;
   private final GlobalQueue global;
+  private final Lanes lanes;
   private final Idle idle;
   private final Probes probes;
   private final boolean simulated;
@@ -19,6 +21,7 @@ public final class Handoff {
   Handoff(Engine engine) {
     procs = engine.procs;
     global = engine.global;
+    lanes = engine.lanes;
     idle = engine.idle;
     probes = engine.probes;
     simulated = engine.isSimulated();
@@ -97,7 +100,7 @@ public final class Handoff {
   public void releaseWokenNext(P p) {
     G g = p.queue.pollNextIfStarted();
     if (g != null) {
-      global.addWoken(g);
+      lanes.queuing(g).queue.addWoken(g);
       idle.wakeP();
     }
   }
@@ -105,6 +108,7 @@ public final class Handoff {
   /** Go's handoffp: starts an M for a P that the caller owns, or idles the P. */
   void handOff(P p) {
     p.handOffs++;
+    p.leaveLane();
     p.queue.sweep();
     if (p.queue.isEmpty() || !idle.startM(p)) {
       makeIdle(p);
@@ -113,6 +117,7 @@ public final class Handoff {
 
   /** Idles a P that no M will run, leaving its work to the others. */
   void makeIdle(P p) {
+    p.leaveLane();
     p.queue.spillAll(); // Even if it is empty: a thief may have emptied it since the last sweep.
     idle.putP(p);
     idle.recheck();
@@ -120,7 +125,10 @@ public final class Handoff {
 
   /** Returns whether anything would run on {@code p} if its goroutine yielded. */
   public boolean workWaitsFor(P p) {
-    return !p.queue.isEmpty() || !global.isEmpty() || p.hasDueTimer();
+    return !p.queue.isEmpty()
+        || !global.isEmpty()
+        || p.hasDueTimer()
+        || (Lanes.armed() && lanes.chooser.hasUrgentWork());
   }
 
   /**
@@ -145,10 +153,11 @@ public final class Handoff {
   /** Queues a thread-locked goroutine whose M has given up its P; see {@link ThreadLock}. */
   void queueLocked(G g, boolean preempted) {
     lockedAndQueued.incrementAndGet();
+    GlobalQueue queue = lanes.queuing(g).queue;
     if (preempted) {
-      global.addPreempted(g);
+      queue.addPreempted(g);
     } else {
-      global.add(g);
+      queue.add(g);
     }
     idle.wakeP();
   }
@@ -158,6 +167,17 @@ public final class Handoff {
     lockedAndQueued.decrementAndGet();
   }
 
+  private @Nullable G pollLockedInLanes(P p) {
+    for (LaneState lane : lanes.live()) {
+      G g = lanes.chooser.tryServe(p, lane) ? lane.queue.pollThreadLocked() : null;
+      if (g != null) {
+        return g;
+      }
+      p.leaveLane();
+    }
+    return null;
+  }
+
   /** Sysmon only. Gives an idle P to a thread-locked goroutine when there is no M to do that. */
   public void resumeLocked() {
     P p = lockedAndQueued.get() == 0 ? null : idle.takeP(procs.inUse()[0], true);
@@ -165,6 +185,9 @@ public final class Handoff {
       return;
     }
     G g = global.pollThreadLocked();
+    if (g == null && lanes.areInUse()) {
+      g = pollLockedInLanes(p);
+    }
     if (g == null) {
       idle.putP(p);
     } else {

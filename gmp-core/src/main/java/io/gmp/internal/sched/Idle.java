@@ -43,6 +43,7 @@ public final class Idle extends Padded {
 
   private final Procs allProcs;
   private final GlobalQueue global;
+  private final LaneChooser lanes;
   private final Offers offers;
   private final Netpoll netpoll;
   private final ThreadStarter threads;
@@ -69,12 +70,13 @@ public final class Idle extends Padded {
   Idle(Engine engine) {
     allProcs = engine.procs;
     global = engine.global;
+    lanes = engine.lanes.chooser;
     offers = engine.offers;
     netpoll = engine.netpoll;
     threads = engine.threads;
     goroutines = engine.goroutines;
     sysmon = engine.sysmon;
-    watcher = new IdleWatcher(netpoll, global, goroutines);
+    watcher = new IdleWatcher(netpoll, engine.lanes, goroutines);
   }
 
   /** Returns how many Ps are idle. */
@@ -104,7 +106,10 @@ public final class Idle extends Padded {
 
   /** Returns whether an idle P would find a goroutine or an offer anywhere. */
   public boolean hasQueuedWork() {
-    return !global.isEmpty() || !offers.isEmpty() || allProcs.hasQueuedWork();
+    return !global.isEmpty()
+        || (Lanes.armed() && lanes.hasWork())
+        || !offers.isEmpty()
+        || allProcs.hasQueuedWork();
   }
 
   // A producer's side.
@@ -122,6 +127,9 @@ public final class Idle extends Padded {
    * run the goroutine itself, so a napper is woken only if goroutines pile up in the ring.
    */
   void wakeAfterRunnext(P p, boolean ringGrew) {
+    if (Lanes.armed() && !p.lane.hasRoom()) {
+      return; // No other P may take it. Whoever makes room wakes one.
+    }
     if (ringGrew && (napper == null || p.queue.size() > Steal.FEW)) {
       wakeP();
     } else {

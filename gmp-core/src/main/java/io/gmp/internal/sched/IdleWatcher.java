@@ -16,7 +16,7 @@ final class IdleWatcher {
   private static final long POLL_INTERVAL_NANOS = 200_000;
 
   private final Netpoll netpoll;
-  private final GlobalQueue global;
+  private final Lanes lanes;
   private final GoroutineCount goroutines;
 
   // Written under Idle's lock, read without.
@@ -24,9 +24,9 @@ final class IdleWatcher {
   private volatile long until = NEVER;
   private volatile boolean polls;
 
-  IdleWatcher(Netpoll netpoll, GlobalQueue global, GoroutineCount goroutines) {
+  IdleWatcher(Netpoll netpoll, Lanes lanes, GoroutineCount goroutines) {
     this.netpoll = netpoll;
-    this.global = global;
+    this.lanes = lanes;
     this.goroutines = goroutines;
   }
 
@@ -85,7 +85,7 @@ final class IdleWatcher {
     if (ready.size() == 0) {
       return false;
     }
-    global.addPolled(ready);
+    lanes.addPolled(ready);
     return true;
   }
 

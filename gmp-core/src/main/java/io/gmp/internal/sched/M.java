@@ -38,6 +38,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   final FindRunnable findRunnable;
   final Handoff handoff;
   final Probes probes;
+  final Lanes lanes;
   final Meter meter;
   private final Ready ready;
   private final Idle idle;
@@ -86,7 +87,8 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
     findRunnable = engine.findRunnable;
     handoff = engine.handoff;
     probes = engine.probes;
-    meter = new Meter(engine.accounting);
+    lanes = engine.lanes;
+    meter = new Meter(engine.accounting, lanes);
     ready = engine.ready;
     idle = engine.idle;
     standby = engine.standby;
@@ -249,6 +251,9 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   private void passOnDuties() {
     if (engine.goroutines.isTerminated()) {
       return;
+    }
+    if (Lanes.armed()) {
+      meter.flush();
     }
     standby.resign(this);
     idle.forget(this);

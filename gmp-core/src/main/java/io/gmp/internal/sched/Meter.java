@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.internal.concurrent.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Times the stretches for which one M runs goroutines, and charges each to its goroutine. Callers
@@ -19,7 +21,7 @@ import java.lang.invoke.VarHandle;
  */
 final class Meter {
   /** In place of the meter of a goroutine that has an account and has not run. */
-  static final Meter NEVER_RAN = new Meter(new Accounting());
+  static final Meter NEVER_RAN = new Meter(new Accounting(), null);
 
   private static final long RUNNING = 1;
   private static final long UNKNOWN = -1;
@@ -36,6 +38,7 @@ final class Meter {
   }
 
   private final Accounting accounting;
+  private final @Nullable Lanes lanes;
 
   /** Driven by {@link Clock}. The M and sysmon both stop and start it. */
   private volatile long clock = running(0, 0);
@@ -43,8 +46,13 @@ final class Meter {
   /** When the present stretch began, or else when the last one ended; the M's own. */
   private long mark = UNKNOWN;
 
-  Meter(Accounting accounting) {
+  // Running time that its lane has not been charged yet, since that takes a lock. The M's own.
+  private @Nullable LaneState unflushedLane;
+  private long unflushedNanos;
+
+  Meter(Accounting accounting, @Nullable Lanes lanes) {
     this.accounting = accounting;
+    this.lanes = lanes;
   }
 
   /** Begins a stretch of {@code g}, which the M is about to run. */
@@ -83,6 +91,42 @@ final class Meter {
   /** The one place where running time is charged. */
   private void charge(Extras extras, long before, long nanos) {
     TIME.setRelease(extras, stopped(before + nanos));
+    if (lanes != null && lanes.areInUse()) {
+      LaneState lane = extras.membership == null ? lanes.standard : extras.membership.lane();
+      if (lane != unflushedLane) {
+        flush();
+        unflushedLane = lane;
+      }
+      unflushedNanos += nanos;
+    }
+  }
+
+  /** Returns the running time since the last {@link #flush}, which is that of the P's turn. */
+  long unflushedNanos() {
+    return unflushedNanos;
+  }
+
+  /** Charges the lane for the stretches so far. */
+  void flush() {
+    long nanos = unflushedNanos;
+    if (nanos != 0) {
+      unflushedNanos = 0;
+      requireNonNull(lanes).chooser.charge(requireNonNull(unflushedLane), nanos);
+    }
+  }
+
+  /** Any thread, racily. Reports what no lane has been charged for, with {@code g}'s stretch. */
+  void forEachUncharged(@Nullable G g, ObjLongConsumer<LaneState> action) {
+    LaneState lane = unflushedLane;
+    if (lane != null) {
+      action.accept(lane, unflushedNanos);
+    }
+    long now = now();
+    long began = mark;
+    Extras extras = g == null ? null : g.extras();
+    if (g != null && extras != null && isRunning(extras.time) && began != UNKNOWN) {
+      action.accept(requireNonNull(lanes).of(g), Math.max(0, now - began));
+    }
   }
 
   /** Says that time will pass before the next stretch, which must then read the clock itself. */

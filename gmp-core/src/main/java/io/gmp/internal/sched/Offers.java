@@ -41,11 +41,13 @@ public final class Offers {
 
   private final GoroutineCount goroutines;
   private final Probes probes;
+  private final Lanes lanes;
   private final Shelf[] shelves = new Shelf[Runtime.getRuntime().availableProcessors()];
 
-  Offers(GoroutineCount goroutines, Probes probes) {
-    this.goroutines = goroutines;
-    this.probes = probes;
+  Offers(Engine engine) {
+    goroutines = engine.goroutines;
+    probes = engine.probes;
+    lanes = engine.lanes;
     for (int i = 0; i < shelves.length; i++) {
       shelves[i] = new Shelf();
     }
@@ -72,11 +74,17 @@ public final class Offers {
     for (int i = 0; i < shelves.length; i++) {
       Shelf shelf = shelves[(p.id + i) % shelves.length];
       Offer oldest = shelf.oldest;
-      if (oldest == null) {
+      if (oldest == null || !mayStart(oldest)) {
         continue;
       }
       Clock.spinFor(GRACE_NANOS);
+      if (Lanes.armed() && !lanes.chooser.tryServe(p, lanes.queuing(oldest))) {
+        continue;
+      }
       if (oldest.equals(shelf.oldest) && shelf.remove(oldest)) {
+        if (Lanes.armed()) {
+          lanes.enrol(oldest);
+        }
         goroutines.admit(oldest, p.counts);
         if (Probes.armed()) {
           probes.spawned(oldest);
@@ -84,13 +92,19 @@ public final class Offers {
         oldest.taken();
         return oldest;
       }
+      p.leaveLane(); // The caller is a spinner, and so will look for what that makes room for.
     }
     return null;
   }
 
+  private boolean mayStart(@Nullable Offer offer) {
+    return offer != null && (!Lanes.armed() || lanes.chooser.allows(lanes.queuing(offer)));
+  }
+
+  /** Returns whether no offer is there that an idle P could start. */
   boolean isEmpty() {
     for (Shelf shelf : shelves) {
-      if (shelf.oldest != null) {
+      if (mayStart(shelf.oldest)) {
         return false;
       }
     }

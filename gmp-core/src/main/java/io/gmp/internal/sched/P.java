@@ -20,9 +20,13 @@ public final class P extends Padded {
   final StackPool.Cache stacks;
   final Fairness fairness;
   final Steal steal;
+  private final LaneChooser chooser;
 
   /** Replaced now and then by the owner; see {@link #renewQueueIfDue}. */
   volatile RunQueue queue;
+
+  /** The lane that this P serves. Written by the owner. */
+  volatile LaneState lane;
 
   /** The M that holds this P, so that a retaker can find its guard. */
   volatile @Nullable M m;
@@ -59,6 +63,8 @@ public final class P extends Padded {
   P(int id, Engine engine) {
     this.id = id;
     queue = new RunQueue(engine.global, RunQueue.CAPACITY, 0);
+    lane = engine.lanes.standard;
+    chooser = engine.lanes.chooser;
     stacks = new StackPool.Cache(engine.stackPool);
     fairness = new Fairness(engine, this);
     steal = new Steal(engine, this);
@@ -75,6 +81,29 @@ public final class P extends Padded {
     }
     queue = queue.moveToNewQueue();
     return true;
+  }
+
+  /** Owner only. Whatever the queue holds must be of that lane. */
+  void setLane(LaneState served) {
+    queue.overflowTo(served.queue);
+    lane = served;
+  }
+
+  /** Returns the queue from which this P takes work that is on no P. */
+  GlobalQueue laneQueue() {
+    return lane.queue;
+  }
+
+  /** Returns whether a P that serves the default lane may take this one's goroutines. */
+  boolean mayBeStolenFrom() {
+    return !Lanes.armed() || chooser.allows(lane);
+  }
+
+  /** Owner only. Gives up another lane than the default one. The caller must then wake a P. */
+  void leaveLane() {
+    if (Lanes.armed()) {
+      chooser.leave(this);
+    }
   }
 
   /** Returns a number that changes at every dispatch. */
@@ -121,6 +150,7 @@ public final class P extends Padded {
 
   /** Owner only. Moves the goroutines to the global queue, and the timers to {@code remaining}. */
   public void drain(P remaining) {
+    leaveLane();
     queue.spillAll();
     stacks.orphanAll();
     timers.close();
@@ -134,6 +164,10 @@ public final class P extends Padded {
   }
 
   // For sysmon and diagnostics, which read racily.
+
+  public LaneState lane() {
+    return lane;
+  }
 
   public int id() {
     return id;

@@ -44,11 +44,32 @@ public final class Procs {
 
   boolean hasQueuedWork() {
     for (P p : inUse) {
-      if (!p.queue.isEmpty()) {
+      if (!p.queue.isEmpty() && p.mayBeStolenFrom()) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Returns whether a P's own queue holds foreground work that another P may take. */
+  public boolean hasForegroundWork() {
+    for (P p : inUse) {
+      if (!p.queue.isEmpty() && p.lane.hasRoom() && !p.lane.settings.background()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns about how many of a lane's goroutines wait for a P. */
+  public int runnableIn(LaneState lane) {
+    int count = lane.queue.size();
+    for (P p : inUse) {
+      if (p.lane == lane) {
+        count += p.queue.size() + (p.queue.hasNext() ? 1 : 0);
+      }
+    }
+    return count;
   }
 
   /** Returns when the next timer of any P is due. */

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 final class Ready {
   private final Engine engine;
   private final GlobalQueue global;
+  private final Lanes lanes;
   private final Idle idle;
   private final Standby standby;
   private final SysmonSignal sysmon;
@@ -15,6 +16,7 @@ final class Ready {
   Ready(Engine engine) {
     this.engine = engine;
     global = engine.global;
+    lanes = engine.lanes;
     idle = engine.idle;
     standby = engine.standby;
     sysmon = engine.sysmon;
@@ -46,7 +48,9 @@ final class Ready {
     }
     try {
       P p = m.p;
-      if (global.wokenGoFirst() && p.queue.hasNext() && p.queue.size() != 0) {
+      if (!lanes.fits(g, p)) {
+        elsewhere(g);
+      } else if (global.wokenGoFirst() && p.queue.hasNext() && p.queue.size() != 0) {
         first(g); // Or the goroutine in runnext would go behind all that the ring holds.
       } else {
         idle.wakeAfterRunnext(p, p.queue.addNext(g));
@@ -59,7 +63,14 @@ final class Ready {
   private void wokenFromOutside(G g) {
     if (simulator != null) {
       simulator.wokenFromOutside(g);
-    } else if (outsideGoesFirst()) {
+    } else {
+      elsewhere(g);
+    }
+  }
+
+  /** Queues a woken goroutine on no P. */
+  private void elsewhere(G g) {
+    if (outsideGoesFirst()) {
       first(g);
     } else {
       global(g);
@@ -73,15 +84,45 @@ final class Ready {
 
   /** Any thread. Queues {@code g} ahead of the goroutines that have not started. */
   void first(G g) {
-    global.addWoken(g);
-    standby.wakeIfOpen();
-    idle.wakeP();
+    if (simulator != null) {
+      global(g);
+    } else if (!Lanes.armed() || !addToOwnLane(g, Stack.Requeue.WOKEN)) {
+      global.addWoken(g);
+      standby.wakeIfOpen();
+      idle.wakeP();
+    }
   }
 
-  /** Any thread. Puts {@code g} at the back of the global queue. */
+  /** Any thread. Puts {@code g} at the back of its lane's global queue. */
   void global(G g) {
-    global.inbox().add(g);
-    idle.wakeP();
+    if (!Lanes.armed() || !addToOwnLane(g, Stack.Requeue.GLOBAL)) {
+      global.inbox().add(g);
+      idle.wakeP();
+    }
+  }
+
+  /** Queues {@code g} and wakes a P; returns false, having done nothing, in the default lane. */
+  private boolean addToOwnLane(G g, Stack.Requeue where) {
+    LaneState lane = lanes.queuing(g);
+    if (lane == lanes.standard) {
+      return false;
+    }
+    if (lanes.mustRunRegardless(g, lane)) {
+      global.addWoken(g);
+      idle.wakeP();
+      return true;
+    }
+    if (where == Stack.Requeue.PREEMPTED) {
+      lane.queue.addPreempted(g);
+    } else if (where == Stack.Requeue.WOKEN) {
+      lane.queue.addWoken(g);
+    } else {
+      lane.queue.addThroughInbox(g);
+    }
+    if (lane.hasRoom()) {
+      idle.wakeP();
+    }
+    return true;
   }
 
   /** Called by {@code m} for a goroutine that has unmounted and is still runnable. */
@@ -91,11 +132,18 @@ final class Ready {
       return;
     }
     P p = m.p;
+    boolean local =
+        (where == Stack.Requeue.NEXT || where == Stack.Requeue.LOCAL)
+            && !m.guard.isLost()
+            && lanes.fits(g, p);
+    if (Lanes.armed() && !local && addToOwnLane(g, where)) {
+      return;
+    }
     if (where == Stack.Requeue.PREEMPTED) {
       global.addPreempted(g);
     } else if (where == Stack.Requeue.WOKEN) {
       global.addWoken(g);
-    } else if (where == Stack.Requeue.GLOBAL || m.guard.isLost()) {
+    } else if (!local) {
       global.inboxOf(p).add(g);
     } else if (where == Stack.Requeue.LOCAL) {
       p.queue.add(g);

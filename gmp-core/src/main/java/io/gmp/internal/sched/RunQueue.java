@@ -29,7 +29,9 @@ public final class RunQueue extends Padded {
   private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), "next", G.class);
 
   private final @Nullable G[] slots;
-  private final GlobalQueue overflow;
+
+  /** The queue of the lane that the P serves. Owner only. */
+  private GlobalQueue overflow;
 
   private volatile int head;
   private volatile int tail;
@@ -214,6 +216,33 @@ public final class RunQueue extends Padded {
     G first = pollNext();
     for (G g = first != null ? first : poll(); g != null; g = poll()) {
       overflow.add(g); // One by one: this also runs when there is no memory for a list.
+    }
+  }
+
+  /** Owner only. */
+  void overflowTo(GlobalQueue queue) {
+    overflow = queue;
+  }
+
+  /**
+   * Owner only. Moves the ring to the front of {@code queue}, in order, since its goroutines have
+   * waited longest. Runnext goes to the back, so that a chain does not keep the others waiting.
+   */
+  void giveBackTo(GlobalQueue queue) {
+    G chained = pollNext();
+    G first = poll();
+    if (first != null) {
+      G last = first;
+      int count = 1;
+      for (G g = poll(); g != null; g = poll()) {
+        last.link = g;
+        last = g;
+        count++;
+      }
+      queue.addChainFirst(first, last, count);
+    }
+    if (chained != null) {
+      queue.add(chained);
     }
   }
 

@@ -16,7 +16,8 @@ public final class SafePoint {
 
   static void yieldIfPreempted(M m) {
     Stack stack = m.stack;
-    if (stack == null || stack.g == null) {
+    G g = stack == null ? null : stack.g;
+    if (stack == null || g == null) {
       return;
     }
     assert !m.guard.isInside() : "a safe point in runtime code";
@@ -41,9 +42,12 @@ public final class SafePoint {
     if (expired) {
       m.p.preemptions++;
     }
+    boolean fits = m.lanes.fits(g, m.p);
     m.guard.leave();
-    if (expired) {
+    if (expired || (overran && !fits)) {
       stack.yieldTo(Stack.Requeue.PREEMPTED);
+    } else if (!fits) {
+      stack.yieldTo(Stack.Requeue.WOKEN); // The P serves another lane.
     }
   }
 }

@@ -12,6 +12,7 @@ public final class Spawner {
   private final GlobalQueue global;
   private final Idle idle;
   private final Ready ready;
+  private final Lanes lanes;
   private final Probes probes;
   private final Accounting accounting;
 
@@ -21,6 +22,7 @@ public final class Spawner {
     global = engine.global;
     idle = engine.idle;
     ready = engine.ready;
+    lanes = engine.lanes;
     probes = engine.probes;
     accounting = engine.accounting;
   }
@@ -48,13 +50,43 @@ public final class Spawner {
     return Stack.dedicateTo(g, engine);
   }
 
-  /** Spawns {@code g} unless closed. Never blocks or yields, so runtime code may call it. */
+  /**
+   * Spawns {@code g} unless closed. Never blocks or yields, so runtime code may call it.
+   *
+   * @throws RejectedExecutionException if the spawn is an entry into a lane, and that refuses it
+   */
   public boolean trySpawn(G g) {
+    Membership.Entry entry = Lanes.armed() ? g.entry() : null;
+    return entry == null ? countAndQueue(g) : tryEnter(g, entry);
+  }
+
+  private boolean tryEnter(G g, Membership.Entry entry) {
+    if (entry.enter() && !countAndQueue(g)) {
+      entry.leave();
+      return false;
+    }
+    return true;
+  }
+
+  private boolean countAndQueue(G g) {
     if (Accounting.armed()) {
       accounting.open(g);
     }
     M m = M.current();
     return (m == null || m.engine != engine) ? spawnGlobal(g, false) : trySpawnOn(m, g);
+  }
+
+  /** Queues a goroutine that has waited for its lane. One that was refused goes first, to fail. */
+  public void release(G g, boolean admitted) {
+    if (admitted) {
+      lanes.enrol(g);
+      ready.global(g);
+    } else {
+      Extras extras = g.ensureExtras();
+      extras.refused = g.entry();
+      extras.membership = null;
+      ready.first(g);
+    }
   }
 
   /**
@@ -67,17 +99,30 @@ public final class Spawner {
     if (!tryCount(g)) {
       return false;
     }
+    lanes.enrol(g);
     ready.first(g);
     return true;
   }
 
   /** Counts {@code g} as spawned unless the engine is closed. The caller must then queue it. */
-  private boolean tryCount(G g) {
+  public boolean tryCount(G g) {
     if (Accounting.armed()) {
       accounting.open(g);
     }
-    G parent = Engine.current() == engine ? G.current() : null;
-    g.parentId = parent == null ? 0 : parent.id;
+    M m = M.current();
+    G parent = m == null || m.engine != engine ? null : m.goroutine();
+    if (m != null && parent != null) {
+      g.parentId = parent.id;
+      int token = m.guard.enter();
+      if (token != Guard.LOST) {
+        try {
+          count(g, m.p.counts);
+          return true;
+        } finally {
+          m.guard.exit(token);
+        }
+      }
+    }
     Inbox inbox = global.inbox();
     inbox.lock();
     try {
@@ -112,6 +157,13 @@ public final class Spawner {
       if (Probes.armed()) {
         probes.spawned(g);
       }
+      if (Lanes.armed()) {
+        lanes.enrol(g);
+        if (!lanes.fits(g, p)) {
+          ready.global(g);
+          return true;
+        }
+      }
       idle.wakeAfterRunnext(p, p.queue.addNext(g));
       return true;
     } finally {
@@ -125,6 +177,9 @@ public final class Spawner {
   }
 
   private boolean spawnGlobal(G g, boolean fromInside) {
+    if (Lanes.armed() && g.membership() != null) {
+      return spawnInLane(g);
+    }
     Inbox inbox = global.inbox();
     inbox.lock();
     try {
@@ -139,19 +194,33 @@ public final class Spawner {
     return true;
   }
 
+  private boolean spawnInLane(G g) {
+    if (!tryCount(g)) {
+      return false;
+    }
+    lanes.enrol(g);
+    ready.global(g);
+    return true;
+  }
+
   private boolean countLocked(G g, Inbox inbox, boolean fromInside) {
     // A close sets its flag and then counts under this lock, so it sees this spawn or refuses it.
     if (!fromInside && goroutines.isClosed()) {
       return false;
     }
-    goroutines.admit(g, inbox.counts);
-    if (Probes.armed()) {
-      probes.spawned(g);
-    }
+    count(g, inbox.counts);
     return true;
   }
 
-  RejectedExecutionException rejection() {
+  private void count(G g, GoroutineCount.Shard counts) {
+    goroutines.admit(g, counts);
+    if (Probes.armed()) {
+      probes.spawned(g);
+    }
+  }
+
+  /** Returns the error for a spawn on a closed engine. */
+  public RejectedExecutionException rejection() {
     return new RejectedExecutionException(engine.config.title() + " is closed");
   }
 }

@@ -31,6 +31,8 @@ final class Steal {
   private final P thief;
   private final Procs procs;
   private final Timers timers;
+  private final Lanes lanes;
+  private final Idle idle;
   private final Probes probes;
 
   /** True until the first nap: do not yet steal from a P that has few queued and switches fast. */
@@ -43,6 +45,8 @@ final class Steal {
     this.thief = thief;
     procs = engine.procs;
     timers = engine.timers;
+    lanes = engine.lanes;
+    idle = engine.idle;
     probes = engine.probes;
   }
 
@@ -63,8 +67,8 @@ final class Steal {
         if (round == ROUNDS && timers.fireNow(victim) && !thief.queue.isEmpty()) {
           return null;
         }
-        G g = victim == thief ? null : from(victim, round == ROUNDS);
-        if (g != null) {
+        G g = isOpen(victim, round == ROUNDS) ? from(victim, round == ROUNDS) : null;
+        if (g != null && (!Lanes.armed() || serveLaneOf(g))) {
           thief.steals++;
           if (Probes.armed()) {
             probes.stole(thief, victim);
@@ -74,6 +78,30 @@ final class Steal {
       }
     }
     return null;
+  }
+
+  /** Background work is left for the last round, and for after preempted goroutines. */
+  private boolean isOpen(P victim, boolean lastRound) {
+    if (victim == thief || !victim.mayBeStolenFrom()) {
+      return false;
+    }
+    return !Lanes.armed()
+        || !victim.lane.settings.background()
+        || (lastRound && !lanes.chooser.foregroundWaits());
+  }
+
+  /**
+   * Makes the thief serve the lane of what it has stolen or, if it may not, gives all of it back.
+   */
+  private boolean serveLaneOf(G stolen) {
+    LaneState lane = lanes.queuing(stolen);
+    if (lanes.chooser.tryServe(thief, lane)) {
+      return true;
+    }
+    thief.queue.giveBackTo(lane.queue);
+    lane.queue.add(stolen);
+    idle.wakeP();
+    return false;
   }
 
   private @Nullable G from(P victim, boolean lastRound) {

@@ -18,6 +18,7 @@ public enum WaitReason {
   WAITGROUP_WAIT("sync.WaitGroup.Wait"),
   COND_WAIT("sync.Cond.Wait"),
   JOIN("join"),
+  LANE("lane admission"),
   SETTLE("Simulation.settle"),
   SHUTDOWN("shutdown");
 

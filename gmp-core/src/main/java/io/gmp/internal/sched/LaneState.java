@@ -1,0 +1,159 @@
+package io.gmp.internal.sched;
+
+import static io.gmp.internal.timer.Timer.NEVER;
+
+import io.gmp.internal.concurrent.Padded;
+import io.gmp.internal.jdk.Log;
+import io.gmp.internal.jdk.VirtualThreads;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
+
+/** One lane as the kernel sees it: its settings, its runnable goroutines, and what it has used. */
+public final class LaneState extends Padded {
+  /** The weight of the default lane. */
+  public static final int DEFAULT_WEIGHT = 100;
+
+  /** The cap of a lane that has none. */
+  public static final int UNCAPPED = Integer.MAX_VALUE;
+
+  /** In place of a position in a {@link LaneHeap}. */
+  static final int UNLISTED = -1;
+
+  private static final int MAX_INBOXES = 4;
+  private static final int STRIPES =
+      Math.min(Integer.highestOneBit(Runtime.getRuntime().availableProcessors()), 64);
+
+  /** The longs in a cache line. */
+  private static final int STRIDE = 8;
+
+  /**
+   * A lane's settings, already checked.
+   *
+   * @param cap how many of its goroutines may compute at once
+   */
+  public record Settings(String name, int weight, boolean background, int cap) {}
+
+  final Lanes owner;
+  final Settings settings;
+  final GlobalQueue queue;
+
+  /** The membership that the lane's descendants share, since they hold no place. */
+  final Membership plain = new Membership(this, null, null);
+
+  private final AtomicLongArray goroutines = new AtomicLongArray(STRIPES * STRIDE);
+
+  private final AtomicLong reportedNanos = new AtomicLong();
+
+  // Written under the lock of LaneChooser. The volatile ones are read without it.
+
+  /** The running time for its weight. A double, since a light lane's would overflow a long. */
+  double virtualTime;
+
+  volatile long runningNanos;
+  volatile int heapIndex = UNLISTED;
+
+  /** The Ps that serve this lane, plus its goroutines that overrun. Not kept for the default. */
+  volatile int computing;
+
+  /** When a turn first began with other work than the lane's preempted goroutines. Racy. */
+  long passedOverAt = NEVER;
+
+  /** What the layer above keeps for this lane. */
+  private volatile @Nullable Object admission;
+
+  private volatile boolean closed;
+  private volatile boolean heldUp;
+
+  /** Creates the default lane, whose queue is the engine's. */
+  LaneState(Lanes owner, GlobalQueue queue) {
+    this.owner = owner;
+    this.queue = queue;
+    settings = new Settings(Lanes.DEFAULT_NAME, DEFAULT_WEIGHT, false, UNCAPPED);
+  }
+
+  LaneState(Lanes owner, Settings settings, LaneChooser chooser) {
+    this.owner = owner;
+    this.settings = settings;
+    queue = new GlobalQueue(Math.min(STRIPES, MAX_INBOXES), () -> chooser.listIfReady(this));
+  }
+
+  /** Returns whether the cap allows one more P. */
+  boolean hasRoom() {
+    return computing < settings.cap;
+  }
+
+  boolean isListed() {
+    return heapIndex != UNLISTED;
+  }
+
+  /** Any thread. Each carrier has a line of its own, as far as they go round. */
+  void countGoroutines(int change) {
+    int stripe = (int) VirtualThreads.currentCarrier().threadId() & (STRIPES - 1);
+    goroutines.getAndAdd(stripe * STRIDE, change);
+  }
+
+  /** Returns about how many goroutines are in the lane. Not kept for the default lane. */
+  public long goroutines() {
+    long sum = 0;
+    for (int stripe = 0; stripe < STRIPES; stripe++) {
+      sum += goroutines.get(stripe * STRIDE);
+    }
+    return Math.max(sum, 0);
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  /** Returns the goroutines that are runnable and on no P. */
+  public GlobalQueue queue() {
+    return queue;
+  }
+
+  /** Returns the running time of the stretches that have been charged. */
+  public long runningNanos() {
+    return runningNanos;
+  }
+
+  /** Returns the running time with {@code uncharged} added, and never less than it did before. */
+  public long reportRunningNanos(long uncharged) {
+    return reportedNanos.accumulateAndGet(runningNanos + uncharged, Math::max);
+  }
+
+  /** Returns whether as many goroutines compute as the cap allows. */
+  public boolean isAtCap() {
+    return !hasRoom();
+  }
+
+  public @Nullable Object admission() {
+    return admission;
+  }
+
+  public void setAdmission(Object value) {
+    admission = value;
+  }
+
+  /** Refuses new entries. The name is free once the goroutines have ended. */
+  public void close() {
+    closed = true;
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Returns whether sysmon has found the lane stuck behind goroutines that never yield. */
+  public boolean isHeldUp() {
+    return heldUp;
+  }
+
+  public void setHeldUp(boolean value) {
+    heldUp = value;
+  }
+
+  /** Returns what messages call the lane. */
+  public String title() {
+    return "lane ".concat(Log.quote(settings.name));
+  }
+}
