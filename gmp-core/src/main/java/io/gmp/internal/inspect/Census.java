@@ -71,6 +71,21 @@ final class Census {
     return new Census(stacks, owners, readsPerKind).take(queued);
   }
 
+  /** Returns the goroutines on {@code stacks} that have one of the {@code ids}. */
+  static List<GoroutineSnapshot> lookUp(List<Stack> stacks, Set<Long> ids) {
+    Census census = new Census(stacks, new LockOwners(stacks, stacks.stream().limit(FEW_SUSPECTS)));
+    List<GoroutineSnapshot> found = new ArrayList<>();
+    for (Stack stack : stacks) {
+      G g = stack.goroutine();
+      GoroutineSnapshot snapshot =
+          g != null && ids.contains(g.id()) ? census.snapshot(stack, false) : null;
+      if (snapshot != null && ids.contains(snapshot.id())) {
+        found.add(snapshot);
+      }
+    }
+    return found;
+  }
+
   /** Readies what {@link #waitReasonOf} uses, since runtime code must not be the first to. */
   static void initialize() {
     var _ = WaitReason.values();

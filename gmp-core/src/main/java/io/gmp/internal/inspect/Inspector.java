@@ -23,6 +23,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -110,6 +111,16 @@ public final class Inspector {
     return LaneGauges.read(engine, lane, ms());
   }
 
+  /** Returns whether a close has begun. */
+  public boolean isClosed() {
+    return engine.goroutines().isClosed();
+  }
+
+  /** Returns whether a close has ended. */
+  public boolean isTerminated() {
+    return engine.goroutines().isTerminated();
+  }
+
   /** Returns the Ms, newest first. */
   public List<Gauges.Machine> machines() {
     return ms().stream().map(GaugeReader::read).toList();
@@ -146,6 +157,11 @@ public final class Inspector {
   /** Returns the deadlocks among JDK locks and monitors. It reads only their members' frames. */
   public List<List<LockCycles.Member>> lockCycles() {
     return new LockCycles(stacks.snapshot()).find();
+  }
+
+  /** Returns those of the started goroutines {@code ids} that still live, with their frames. */
+  public List<GoroutineSnapshot> lookUp(Set<Long> ids) {
+    return Census.lookUp(stacks.snapshot(), ids);
   }
 
   /** Returns the leaks proven so far. */
@@ -230,6 +246,14 @@ public final class Inspector {
   /** Returns the sampled times from becoming runnable to running. */
   public Durations runnableTimes() {
     return runnableTimes;
+  }
+
+  /**
+   * Returns for how many nanoseconds the oldest sampled goroutine that is still queued has been.
+   */
+  public long longestQueued() {
+    RunnableSampler current = sampler.get();
+    return current == null ? 0 : current.longestQueued();
   }
 
   /**

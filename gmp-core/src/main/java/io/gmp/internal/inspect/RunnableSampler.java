@@ -18,12 +18,28 @@ final class RunnableSampler extends Probe {
   private static final int SLOTS = 4096;
   private static final long FREE = 0;
 
+  /** The time in a slot that is free or only just taken, so that a reader finds no old one. */
+  private static final long NO_TIME = Long.MAX_VALUE;
+
   private final AtomicLongArray ids = new AtomicLongArray(SLOTS);
-  private final long[] times = new long[SLOTS];
+  private final AtomicLongArray times = new AtomicLongArray(SLOTS);
   private final Durations histogram;
 
   RunnableSampler(Durations histogram) {
     this.histogram = histogram;
+    for (int slot = 0; slot < SLOTS; slot++) {
+      times.setPlain(slot, NO_TIME);
+    }
+  }
+
+  /** Returns the age in nanoseconds of the oldest sampled stay that has not ended, or 0. */
+  long longestQueued() {
+    long now = Clock.now();
+    long oldest = now;
+    for (int slot = 0; slot < SLOTS; slot++) {
+      oldest = Math.min(oldest, times.getOpaque(slot));
+    }
+    return now - oldest;
   }
 
   @Override
@@ -35,7 +51,7 @@ final class RunnableSampler extends Probe {
   protected void readied(G g) {
     int slot = slotOf(g);
     if (ThreadLocalRandom.current().nextInt(ONE_IN) == 0 && ids.compareAndSet(slot, FREE, g.id())) {
-      times[slot] = Clock.now();
+      times.setOpaque(slot, Clock.now());
     }
   }
 
@@ -51,7 +67,8 @@ final class RunnableSampler extends Probe {
   protected void runs(M m, G g) {
     int slot = slotOf(g);
     if (ids.get(slot) == g.id()) {
-      histogram.add(Clock.now() - times[slot]);
+      histogram.add(Clock.now() - times.getPlain(slot));
+      times.setOpaque(slot, NO_TIME);
       ids.setRelease(slot, FREE);
     }
   }

@@ -182,7 +182,8 @@ public final class Dump {
     long seconds = NANOSECONDS.toSeconds(stoppedNanos);
     long minutes = NANOSECONDS.toMinutes(stoppedNanos);
     if (seconds >= MIN_SECONDS) {
-      out.append(", ").append(minutes > 0 ? minutes + " minutes" : seconds + " seconds");
+      out.append(", ").append(minutes > 0 ? minutes + " minute" : seconds + " second");
+      out.append(minutes == 1 ? "" : "s");
     }
     for (Mark mark : Mark.values()) {
       if (key.marks().contains(mark)) {

@@ -113,9 +113,9 @@ public final class TraceSession implements Closeable {
     return ended.join();
   }
 
-  /** Waits until the trace has ended by itself, but for no longer than {@code limit}. */
-  public void awaitEnd(Duration limit) throws InterruptedException {
-    var _ = requireNonNull(writer).join(limit);
+  /** Waits for at most {@code limit}, and returns whether the trace has ended by itself. */
+  public boolean awaitEnd(Duration limit) throws InterruptedException {
+    return requireNonNull(writer).join(limit);
   }
 
   /** Returns how many events have been dropped because the stream did not keep up. */
