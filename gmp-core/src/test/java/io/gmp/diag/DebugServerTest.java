@@ -9,6 +9,7 @@ import io.gmp.Go;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
+import io.gmp.internal.inspect.format.Dump;
 import io.gmp.sync.Mutex;
 import io.gmp.testing.Await;
 import java.io.ByteArrayInputStream;
@@ -28,6 +29,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AfterEach;
@@ -37,6 +40,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The routes and the guards. DebugPageTest tests the page itself, in a browser. */
 class DebugServerTest {
@@ -181,6 +185,8 @@ class DebugServerTest {
     "'', 30",
     "q=+WAITER-2+, 11",
     "q=G17, 1",
+    "q=goroutine+17, 1",
+    "q=17, 2",
     "q=chan+receive, 30",
     "q=debugservertest.listen, 30",
     "q=debugservertest.listen&stacks=5, 5",
@@ -214,10 +220,83 @@ class DebugServerTest {
   }
 
   @Test
+  void aHitPastTheLimitHasItsStack() {
+    for (int i = 0; i < 30; i++) {
+      Await.parked(scheduler.spawn("waiter-" + i, this::listen));
+    }
+    for (String each : List.of("G1", "G30", "waiter-0", "waiter-29")) {
+      String json = get("/debug/gmp/goroutines?stacks=1&q=" + each);
+      assertEquals(1, figure(json, "goroutines"));
+      assertContains(json, "DebugServerTest.listen", "\"reason\":\"chan receive\"");
+    }
+  }
+
+  @Test
+  void theSamplerKnowsTheAgeOfWhatIsStillQueued() throws IOException {
+    server.close();
+    scheduler.close();
+    scheduler = Scheduler.builder().maxProcs(1).maxThreads(1).timeSlice(Duration.ZERO).build();
+    var spinning = new AtomicBoolean();
+    scheduler.spawn(() -> spin(spinning));
+    try {
+      Await.until(spinning::get);
+      Diagnostics.of(scheduler).sampleRunnableTime(true);
+      for (int i = 0; i < 1_000; i++) {
+        scheduler.spawn(() -> {});
+      }
+      long queued = System.nanoTime();
+      server = DebugServer.start(scheduler, 0);
+      long atLeast = System.nanoTime() - queued;
+      // At a first reading no stall has been seen, so the figure is the sampler's.
+      assertTrue(figure(get("/debug/gmp/stats"), "queuedNanos") >= atLeast);
+    } finally {
+      spinning.set(false);
+    }
+    Await.until(() -> Diagnostics.of(scheduler).inspector.longestQueued() == 0);
+  }
+
+  @Test
+  void aWaitOfOneMinuteIsInTheSingular() {
+    Await.parked(scheduler.spawn(this::listen));
+    var key = Diagnostics.of(scheduler).inspector.census(1).getFirst().key();
+    assertEquals("chan receive, 1 minute", Dump.status(key, Duration.ofSeconds(119).toNanos()));
+    assertEquals("chan receive, 2 minutes", Dump.status(key, Duration.ofMinutes(2).toNanos()));
+  }
+
+  @Test
   void aNameStaysInsideItsString() {
     Await.parked(scheduler.spawn("\"</b>\\\n\u2028", this::listen));
     assertContains(
         get("/debug/gmp/goroutines"), "\"\\u0022\\u003c/b\\u003e\\u005c\\u000a\\u2028\"");
+  }
+
+  @Test
+  void thePagesOwnRequestsHideNoLeak() throws Exception {
+    scheduler.spawn("forgotten", () -> Chan.unbuffered().receive());
+    for (int i = 0; i < 3_000; i++) {
+      scheduler.spawn(this::listen);
+    }
+    Await.until(
+        () -> Diagnostics.of(scheduler).stats().goroutines(Goroutine.State.WAITING) == 3_001);
+    var checked = new AtomicBoolean();
+    var answered = new CountDownLatch(3);
+    try (var pages = Executors.newFixedThreadPool(3)) {
+      for (String route : List.of("cycles", "goroutines", "goroutines?q=x")) {
+        pages.execute(
+            () -> {
+              while (!checked.get()) {
+                get("/debug/gmp/" + route);
+                answered.countDown();
+              }
+            });
+      }
+      try {
+        answered.await();
+        assertContains(send("POST", "/debug/gmp/leaks").body(), "forgotten");
+      } finally {
+        checked.set(true);
+      }
+    }
   }
 
   @Test
@@ -248,6 +327,8 @@ class DebugServerTest {
           /debug/gmp/goroutines?groups=many    | 400 | groups must be
           /debug/gmp/goroutines?groups=&&q     | 200 | largest
           /debug/pprof/heap                    | 404 | /debug/pprof/goroutine
+          /debug/gmp/cycles                    | 200 | "cycles":0
+          /debug/pprof                         | 200 | POST /debug/gmp/leaks
           /debug/pprof/                        | 200 | POST /debug/gmp/leaks
           """)
   void explainsWhatItTakes(String target, int status, String message) {
@@ -304,6 +385,32 @@ class DebugServerTest {
             .toList());
     server.close();
     Await.until(() -> profiles.stream().allMatch(CompletableFuture::isDone));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pprof/block?", "pprof/mutex?debug=1&"})
+  void aDroppedRequestFreesItsPlace(String route) throws Exception {
+    // Each reply begins only when it has a place, and there are four.
+    for (int i = 0; i < 9; i++) {
+      assertEquals(200, beginAndDrop("/debug/" + route + "seconds=300"));
+    }
+  }
+
+  @Test
+  void aDroppedTraceEnds() throws Exception {
+    assertEquals(200, beginAndDrop("/debug/gmp/trace?seconds=300"));
+    Await.until(() -> send("GET", "/debug/gmp/trace?seconds=0.001").statusCode() == 200);
+  }
+
+  private int beginAndDrop(String target) throws Exception {
+    var response = client.send(request("GET", target), BodyHandlers.ofInputStream());
+    response.body().close();
+    return response.statusCode();
+  }
+
+  @Test
+  void aTextProfileBeginsWithItsTotal() {
+    assertTrue(get("/debug/pprof/block?debug=1&seconds=0.15").startsWith("block profile: total"));
   }
 
   @Test

@@ -10,11 +10,12 @@ import io.gmp.chan.Chan;
 import io.gmp.sync.Mutex;
 import io.gmp.sync.WeightedSemaphore;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * A make-believe shop with something for each part of the debug page: waves of orders, a queue, a
- * contended lock, idle sessions, a computation that outlasts its slice, and a leak.
+ * A make-believe shop with something for each part of the debug page: waves of labelled orders, a
+ * queue, a contended lock, idle sessions, a computation that outlasts its slice, and a leak.
  */
 final class Shop {
   private static final int SESSIONS = 5_000;
@@ -23,6 +24,7 @@ final class Shop {
   private static final int MAX_OPEN_ORDERS = 2_000;
   private static final int ORDERS_AT_PEAK = 120;
   private static final int BATCHES_IN_A_WAVE = 300;
+  private static final List<String> REGIONS = List.of("east", "west");
 
   private final Chan<Long> parcels = Chan.buffered(16);
   private final Mutex ledger = new Mutex();
@@ -66,7 +68,8 @@ final class Shop {
       for (int i = 0; i < wave * ORDERS_AT_PEAK; i++) {
         long order = next++;
         openOrders.acquire(1);
-        Go.spawn("order-" + order, () -> fulfil(order));
+        String region = REGIONS.get((int) (order % REGIONS.size()));
+        Go.withLabel("region", region, () -> Go.spawn("order-" + order, () -> fulfil(order)));
       }
       Go.sleep(ofMillis(40));
     }

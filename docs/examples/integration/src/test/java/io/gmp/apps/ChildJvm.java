@@ -12,20 +12,24 @@ import java.util.List;
 final class ChildJvm {
   private ChildJvm() {}
 
-  /** Returns all that the JVM printed, on either stream. It must end with status 0. */
-  static String run(List<String> flags, Class<?> main, String... args)
-      throws IOException, InterruptedException {
+  /** Returns the command, with both of its output streams as one. */
+  static ProcessBuilder command(List<String> flags, Class<?> main, String... args) {
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-ea", "-XX:TieredStopAtLevel=1"));
     command.addAll(flags);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     command.addAll(List.of(args));
-    Path log = Files.createTempFile("gmp-child", ".log");
-    var builder =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    var builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().remove("JAVA_TOOL_OPTIONS"); // The JVM would announce it.
-    Process process = builder.start();
+    return builder;
+  }
+
+  /** Returns all that the JVM printed, on either stream. It must end with status 0. */
+  static String run(List<String> flags, Class<?> main, String... args)
+      throws IOException, InterruptedException {
+    Path log = Files.createTempFile("gmp-child", ".log");
+    Process process = command(flags, main, args).redirectOutput(log.toFile()).start();
     try {
       int status = process.waitFor();
       String output = Files.readString(log);

@@ -105,9 +105,12 @@ final class Chromium implements AutoCloseable {
     await("location.href === '" + page + "' && document.readyState === 'complete'");
   }
 
-  /** Returns the value of a JavaScript expression. */
+  /** Returns the value of a JavaScript expression, or of the promise that it gives. */
   JsonNode evaluate(String script) throws Exception {
-    JsonNode reply = call("Runtime.evaluate", Map.of("expression", script, "returnByValue", true));
+    JsonNode reply =
+        call(
+            "Runtime.evaluate",
+            Map.of("expression", script, "returnByValue", true, "awaitPromise", true));
     if (reply.has("exceptionDetails")) {
       throw new AssertionError(script + " threw " + reply);
     }
@@ -127,7 +130,7 @@ final class Chromium implements AutoCloseable {
     JsonNode box =
         evaluate(
             "{ const target = document.querySelector('%s');".formatted(selector)
-                + "target.scrollIntoView({block: 'nearest'});"
+                + "target.scrollIntoView({block: 'center'});"
                 + "target.getBoundingClientRect().toJSON() }");
     var event = new HashMap<String, Object>(details);
     event.put("type", type);
@@ -147,6 +150,21 @@ final class Chromium implements AutoCloseable {
     click(selector);
     evaluate("document.activeElement.select()");
     call("Input.insertText", Map.of("text", text));
+  }
+
+  /** Presses and releases a key, such as {@code Enter} or {@code ArrowDown}. */
+  void press(String key) throws Exception {
+    String text = key.equals("Enter") ? "\r" : "";
+    call("Input.dispatchKeyEvent", Map.of("type", "keyDown", "key", key, "text", text));
+    call("Input.dispatchKeyEvent", Map.of("type", "keyUp", "key", key));
+  }
+
+  /** Chooses an option of a list. */
+  void choose(String selector, String value) throws Exception {
+    evaluate(
+        "{ const list = document.querySelector('%s'); list.value = %s;"
+                .formatted(selector, JSON.writeValueAsString(value))
+            + "list.dispatchEvent(new Event('change')) }");
   }
 
   JsonNode call(String method, Map<String, ?> parameters) throws Exception {

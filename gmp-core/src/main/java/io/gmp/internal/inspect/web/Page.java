@@ -12,7 +12,18 @@ import java.util.List;
 /** Puts the page's resources together. It holds no data: its script asks for that. */
 final class Page {
   private static final List<String> SCRIPTS =
-      List.of("common.js", "live.js", "timeline.js", "goroutines.js");
+      List.of(
+          "common.js",
+          "link.js",
+          "charts.js",
+          "procs.js",
+          "stacks.js",
+          "cycles.js",
+          "goroutines.js",
+          "pprof.js",
+          "flame.js",
+          "profile.js",
+          "timeline.js");
 
   /** Were a name ever taken for markup, the browser would still run and load nothing of it. */
   private static final String POLICY =

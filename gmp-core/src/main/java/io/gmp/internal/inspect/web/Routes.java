@@ -5,16 +5,12 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the server can be asked. */
 public final class Routes {
   static final String PAGE = "/";
-
-  /** Each may hold a thread for minutes, or memory for every goroutine. */
-  static final int MAX_SLOW_REQUESTS = 4;
 
   private interface Handler {
     Reply answer(Query query) throws Refusal, IOException, InterruptedException;
@@ -23,13 +19,13 @@ public final class Routes {
   private record Route(String method, Handler handler, List<String> parameters) {}
 
   private final Map<String, Route> routes = new LinkedHashMap<>();
-  private final Semaphore slowRequests = new Semaphore(MAX_SLOW_REQUESTS);
+  private final Places places = new Places();
 
   /** Creates the routes for one scheduler. */
   public Routes(Inspector inspector) {
     var stats = new StatsView(inspector);
     var goroutines = new GoroutinesView(inspector);
-    var recordings = new Recordings(inspector);
+    var recordings = new Recordings(inspector, places);
     get(PAGE, _ -> Page.reply());
     get("/debug/pprof/", _ -> Reply.of(Reply.TEXT, index()));
     get("/debug/pprof/goroutine", slow(recordings::goroutine), "debug");
@@ -39,7 +35,8 @@ public final class Routes {
     get("/debug/gmp/trace", slow(recordings::trace), "seconds", "megabytes");
     get("/debug/gmp/stats", _ -> stats.read());
     get("/debug/gmp/goroutines", slow(goroutines::search), "q", "groups", "stacks");
-    post("/debug/gmp/leaks", slow(goroutines::leaks), "groups");
+    get("/debug/gmp/cycles", query -> goroutines.cycles());
+    post("/debug/gmp/leaks", slow(goroutines::leaks), "groups", "jdk");
     post("/debug/gmp/sampling", stats::sample, "on");
   }
 
@@ -54,14 +51,11 @@ public final class Routes {
   /** The request keeps its place until its body is sent, which a client can drag out. */
   private Handler slow(Handler handler) {
     return query -> {
-      if (!slowRequests.tryAcquire()) {
-        throw new Refusal(
-            Reply.TOO_MANY, MAX_SLOW_REQUESTS + " dumps, profiles or traces are in progress");
-      }
+      places.acquire();
       try {
-        return handler.answer(query).whenDone(slowRequests::release);
+        return handler.answer(query).whenDone(places::release);
       } catch (Throwable e) {
-        slowRequests.release();
+        places.release();
         throw e;
       }
     };
@@ -69,7 +63,7 @@ public final class Routes {
 
   Reply answer(String method, String path, @Nullable String rawQuery)
       throws Refusal, IOException, InterruptedException {
-    Route route = routes.get(path);
+    Route route = routes.getOrDefault(path, routes.get(path + "/"));
     if (route == null) {
       return Reply.error(Reply.NOT_FOUND, "no such route; there are:\n" + index());
     }

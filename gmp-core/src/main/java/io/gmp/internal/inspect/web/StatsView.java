@@ -7,14 +7,29 @@ import io.gmp.internal.inspect.Gauges;
 import io.gmp.internal.inspect.Inspector;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** The figures that the page charts. None of them takes a visit to the goroutines. */
-record StatsView(Inspector inspector) {
+final class StatsView {
+  private final Inspector inspector;
+  private final QueueAge queueAge;
+
+  /** Tells the page that another server has taken the port. A container repeats its pids. */
+  private final String instance = Long.toHexString(ThreadLocalRandom.current().nextLong());
+
+  StatsView(Inspector inspector) {
+    this.inspector = inspector;
+    queueAge = new QueueAge(inspector);
+  }
+
   Reply read() {
     Gauges stats = inspector.gauges();
     return Reply.json(
         Map.ofEntries(
             entry("name", inspector.name()),
+            entry("instance", instance),
+            entry("state", state()),
+            entry("queuedNanos", queueAge.read(stats.runnable())),
             entry("millis", System.nanoTime() / 1_000_000),
             entry("goroutines", stats.goroutines()),
             entry("runnable", stats.runnable()),
@@ -29,6 +44,13 @@ record StatsView(Inspector inspector) {
             entry("sampling", inspector.samplesRunnableTime()),
             entry("runnableNanos", buckets(inspector.runnableTimes())),
             entry("procs", stats.procs().stream().map(StatsView::describe).toList())));
+  }
+
+  private String state() {
+    if (inspector.isTerminated()) {
+      return "closed";
+    }
+    return inspector.isClosed() ? "closing" : "open";
   }
 
   Reply sample(Query query) throws Refusal {

@@ -14,8 +14,8 @@ import java.util.concurrent.TimeUnit;
 
 /** The JDK's HTTP server on loopback, with platform threads that owe nothing to a scheduler. */
 public final class WebServer {
-  /** More than the slow requests may take, so that the page's charts go on beside them. */
-  private static final int THREADS = 2 * Routes.MAX_SLOW_REQUESTS;
+  /** Enough that the page's charts go on beside slow requests, and those that wait to be. */
+  private static final int THREADS = 4 * Places.COUNT;
 
   private static final long IDLE_SECONDS = 30;
   private static final int STREAMED = 0;

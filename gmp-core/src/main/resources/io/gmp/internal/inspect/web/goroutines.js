@@ -2,59 +2,95 @@
 
 const TYPING_MILLIS = 250;
 const ALL_STACKS = 2 ** 31 - 1;
+const MENTIONED_WAIT_MILLIS = 5_000;
+const LABELS_IN_SUMMARY = 3;
 
-/** The frames of a library say less about a goroutine than the first of the program's own. */
-const LIBRARY = /^(java|jdk|sun)\.|^io\.gmp\.([A-Z]|(chan|context|internal|net|sync|time)\.)/;
-
-const identify = ({id, name}) => name ? `G${id} ${quote(name)}` : `G${id}`;
-const withoutPackage = name => name.replace(/^([a-z]\w*\.)+(?=[A-Z])/, "");
+function labelChip({key, value, count}, group) {
+  const pair = `${key}=${value}`;
+  // The server cuts a long key or value, and a cut pair would match nothing.
+  const wanted = [key, value].find(part => part.endsWith("..."))?.slice(0, -3) ?? pair;
+  return button("chip", () => searchFor(wanted), visible(pair), count < group.count ? element("small", "", ` ×${whole(count)}`) : "");
+}
 
 function stackOf(group) {
-  const more = group.count > group.examples.length ? ["…"] : [];
-  const cut = group.depth - group.frames.length;
+  const {examples, sample, labels, moreLabels} = group;
+  const who = examples.map(one => identify(one) + (group.count === 1 && one.thread ? ` on thread #${one.thread}` : ""));
   return element("div", "stack",
-      element("div", "note", [...group.examples.map(identify), ...more].join(", ")),
-      ...group.frames.map(([method, line]) => element("div", "", method, element("span", "", line))),
-      element("div", "note", cut > 0 ? plural(cut, "more frame") : ""),
+      element("div", "note", [...who, ...group.count > examples.length ? ["…"] : []].join(", ")),
+      element("div", "chips", ...labels.map(label => labelChip(label, group)),
+          ...moreLabels > 0 ? [element("span", "note", plural(moreLabels, "more label"))] : []),
+      sample ? element("div", "sampled",
+          `Not all of these stacks were read. Of ${whole(sample.read)} picked at random, ${whole(sample.alike)} had this one:`) : "",
+      ...frameLines(sample ?? group),
       element("div", "note", group.creator && `created by ${group.creator}`));
 }
 
-function groupRow(group) {
-  const where = group.frames.find(([method]) => !LIBRARY.test(method))?.[0] ?? group.creator;
+function ownerLine({lock, owner}) {
+  return element("span", "owner", "waits for ", element("code", "", withoutPackage(lock)), ", held by ", mention(owner),
+      owner.ended ? ", which has ended" : "");
+}
+
+/** What a row is known by from one reading to the next. */
+const rowKey = ({reason, creator, frames, owner}) => JSON.stringify([reason, creator, frames, owner?.thread]);
+
+function groupRow(group, open) {
+  const where = ownFrame((group.sample ?? group).frames)?.[0] ?? group.creator;
+  const reason = group.sample ? group.reason.replace("frames omitted", "sampled") : group.reason;
+  const waited = group.stoppedMillis >= MENTIONED_WAIT_MILLIS ? roughly(group.stoppedMillis) : "";
+  const chips = group.labels.slice(0, LABELS_IN_SUMMARY).map(label => labelChip(label, group));
   const row = element("details", "", element("summary", "",
       element("b", "", whole(group.count)),
-      element("span", "where", withoutPackage(where)),
-      element("span", "who", ...group.examples.slice(0, 1).map(identify), group.count > 1 ? ", …" : ""),
-      element("span", `badge ${group.state}`, group.status)));
+      element("span", "facts",
+          element("span", "where", withoutPackage(where)),
+          element("span", "who", ...group.examples.slice(0, 1).map(identify), group.count > 1 ? ", …" : ""),
+          element("span", "state", element("span", "waited", waited), element("span", `badge ${group.state}`, reason)),
+          ...group.owner || chips.length > 0 ? [element("span", "chips", ...group.owner ? [ownerLine(group)] : [], ...chips)] : [])));
+  row.dataset.key = rowKey(group);
   row.addEventListener("toggle", () => row.append(stackOf(group)), {once: true});
+  row.open = open;
   return row;
 }
 
-function showGroups(list, {goroutines, groups, largest}) {
-  list.replaceChildren(...largest.map(groupRow));
+/** Rows that were open stay open. */
+function showGroups(list, {goroutines, groups, largest}, openFirst) {
+  const opened = new Set([...list.querySelectorAll("details[open]")].map(row => row.dataset.key));
+  list.replaceChildren(...largest.map((group, i) => groupRow(group, opened.has(rowKey(group)) || (openFirst && i === 0))));
   const shown = largest.length < groups ? `, the largest ${whole(largest.length)} shown` : "";
   return `${whole(goroutines)} in ${plural(groups, "group")}${shown}`;
 }
 
-const question = () => ({q: byId("search").value, stacks: byId("read-all").checked ? ALL_STACKS : ""});
+const searching = new Activity(byId("groups-panel"));
+const question = () => ({q: byId("search").value.trim(), stacks: byId("read-all").checked ? ALL_STACKS : ""});
 
 /** One search at a time, since each visits every goroutine. What was asked meanwhile follows it. */
 async function search() {
-  if (byId("refresh").disabled) return;
+  if (searching.busy) return;
   const asked = question();
-  await perform(byId("refresh"), byId("groups-note"), "Reading…", async () => {
-    const found = await (await ask("goroutines", asked)).json();
+  await searching.run("Reading…", async () => {
+    const found = await (await ask("gmp/goroutines", asked)).json();
     byId("unread").textContent = found.unread === 0 ? "" : `${plural(found.unread, "stack")} not read, nor searched`;
     byId("crowd").hidden = found.unread === 0 && !asked.stacks;
-    return showGroups(byId("groups"), found);
+    byId("groups-time").textContent = `as of ${timeOfDay()}`;
+    const single = asked.q !== "" && (found.groups === 1 || found.largest[0]?.count === 1);
+    const summary = showGroups(byId("groups"), found, single);
+    if (found.goroutines > 0) return summary;
+    return asked.q ? `No goroutine matches ${quote(asked.q)}` : "No goroutines";
   });
   if (JSON.stringify(asked) !== JSON.stringify(question())) await search();
 }
 
+function searchFor(text) {
+  byId("search").value = text;
+  byId("search").focus();
+  search();
+}
+
+const checking = new Activity(byId("leaks-panel"));
+
 async function checkLeaks() {
-  const leaks = await (await ask("leaks", {}, "POST")).json();
-  const summary = showGroups(byId("leaks"), leaks);
-  byId("leaks").firstChild?.setAttribute("open", "");
+  const leaks = await (await ask("gmp/leaks", {jdk: Number(byId("jdk-waits").checked)}, {method: "POST"})).json();
+  const summary = showGroups(byId("leaks"), leaks, true);
+  byId("leaks-time").textContent = `as of ${timeOfDay()}`;
   return leaks.goroutines === 0 ? "None proven" : summary;
 }
 
@@ -65,5 +101,11 @@ byId("search").oninput = () => {
 };
 byId("refresh").onclick = search;
 byId("read-all").onchange = search;
-byId("check").onclick = () => perform(byId("check"), byId("leaks-note"), "Collecting…", checkLeaks);
+byId("check").onclick = () => checking.run("Collecting…", checkLeaks);
+
+onRestart(() => {
+  ["groups", "groups-time", "leaks", "leaks-time"].forEach(id => byId(id).replaceChildren());
+  checking.say("Not checked since the restart");
+  search();
+});
 search();

@@ -55,9 +55,10 @@ function explain(event) {
   if (event.ph === "i") {
     return [event.name, ...Object.entries(event.args).map(([key, value]) => `${key} ${quote(value)}`)].join(" · ");
   }
-  const {then, reason} = event.args;
+  const {then, reason, labels = {}} = event.args;
+  const pairs = Object.entries(labels).map(([key, value]) => ` · ${visible(`${key}=${value}`)}`).join("");
   const name = event.title && ` ${quote(event.title)}`;
-  return `G${event.id}${name} ran for ${duration(1000 * event.dur)} · ${then}${reason ? `: ${reason}` : ""}`;
+  return `G${event.id}${name} ran for ${duration(1000 * event.dur)} · ${then}${reason ? `: ${reason}` : ""}${pairs}`;
 }
 
 class Timeline {
@@ -210,13 +211,16 @@ class Timeline {
 
 const timeline = new Timeline();
 
-async function record() {
-  const file = await (await ask("trace", {seconds: byId("trace-seconds").value, megabytes: TRACE_MEGABYTES})).blob();
+const tracing = new Activity(byId("timeline-panel"));
+
+async function recordTrace(signal) {
+  const parameters = {seconds: byId("trace-seconds").value, megabytes: TRACE_MEGABYTES};
+  const file = await tracing.record("a trace", "gmp/trace", parameters, signal);
   const {traceEvents, otherData} = JSON.parse(await file.text());
   const tracks = tracksOf(traceEvents);
-  URL.revokeObjectURL(byId("trace-file").href);
-  byId("trace-file").href = URL.createObjectURL(file);
-  ["trace", "trace-file", "zoom"].forEach(id => byId(id).hidden = false);
+  offer(byId("trace-file"), file, "trace.json");
+  ["trace", "zoom"].forEach(id => byId(id).hidden = false);
+  byId("trace-stale").hidden = true;
   timeline.load(tracks.slice(0, MAX_TRACKS));
   return [
     plural(tracks.reduce((sum, track) => sum + track.runs.length + track.marks.length, 0), "event"),
@@ -227,7 +231,8 @@ async function record() {
 }
 
 byId("legend").append(...Object.entries(MARKS).map(([name, tint]) => element("span", tint, name)));
-byId("record").onclick = () => perform(byId("record"), byId("trace-note"), "Recording…", record);
+byId("record").onclick = () => tracing.run("Starting…", recordTrace);
+onRestart(() => byId("trace-stale").hidden = byId("trace").hidden);
 byId("zoom-in").onclick = () => timeline.zoom(1 / 3);
 byId("zoom-out").onclick = () => timeline.zoom(3);
 byId("zoom-all").onclick = () => timeline.zoom(Infinity);

@@ -1,0 +1,81 @@
+package io.gmp.internal.inspect.web;
+
+import io.gmp.internal.inspect.Blocker;
+import io.gmp.internal.inspect.GoroutineSnapshot;
+import io.gmp.internal.inspect.GoroutineSnapshot.GroupKey;
+import io.gmp.internal.inspect.format.Dump;
+import io.gmp.internal.sched.Labels;
+import java.util.IdentityHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What the user typed to find goroutines. Letter case does not count. */
+final class Search {
+  private static final Pattern ID = Pattern.compile("(g|goroutine +|#|)(\\d{1,18})");
+  private static final long NO_ID = -1;
+
+  private final String wanted;
+  private final long goroutineId;
+  private final long threadId;
+
+  // Many goroutines share each of these.
+  private final IdentityHashMap<GroupKey, Boolean> stacks = new IdentityHashMap<>();
+  private final IdentityHashMap<Labels, Boolean> labelSets = new IdentityHashMap<>();
+
+  Search(String text) {
+    wanted = lower(text);
+    Matcher id = ID.matcher(wanted);
+    long number = id.matches() ? Long.parseLong(id.group(2)) : NO_ID;
+    boolean ofThread = wanted.startsWith("#");
+    goroutineId = ofThread ? NO_ID : number;
+    threadId = ofThread && number != 0 ? number : NO_ID;
+  }
+
+  /** Returns whether the text is the goroutine's id or, after a {@code #}, its thread's. */
+  boolean identifies(GoroutineSnapshot snapshot) {
+    return snapshot.id() == goroutineId || snapshot.threadId() == threadId;
+  }
+
+  /** An id is not looked for in stacks, where it would match line numbers. */
+  boolean matches(GoroutineSnapshot snapshot) {
+    return identifies(snapshot)
+        || lower(snapshot.name()).contains(wanted)
+        || (!snapshot.labels().isEmpty()
+            && labelSets.computeIfAbsent(snapshot.labels(), this::matchesLabels))
+        || (goroutineId == NO_ID
+            && threadId == NO_ID
+            && stacks.computeIfAbsent(snapshot.key(), key -> words(key).contains(wanted)));
+  }
+
+  /** A whole pair must match whole, so that {@code tenant=1} does not find tenant 12. */
+  private boolean matchesLabels(Labels labels) {
+    boolean whole = wanted.contains("=") && !wanted.endsWith("=");
+    for (Map.Entry<String, String> label : labels.asMap().entrySet()) {
+      String pair = lower(label.getKey() + "=" + label.getValue());
+      if (whole ? pair.strip().equals(wanted) : pair.contains(wanted)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static String words(GroupKey key) {
+    StringBuilder words = new StringBuilder(Dump.status(key, 0));
+    words.append('\n').append(key.creator());
+    Blocker blocker = key.blocker();
+    Blocker.Owner owner = blocker == null ? null : blocker.owner();
+    if (owner != null) {
+      words.append('\n').append(owner.name());
+    }
+    for (StackTraceElement frame : key.frames()) {
+      words.append('\n').append(Dump.function(frame)).append(' ').append(Dump.location(frame));
+    }
+    return lower(words.toString());
+  }
+
+  private static String lower(String text) {
+    return text.toLowerCase(Locale.ROOT);
+  }
+}
