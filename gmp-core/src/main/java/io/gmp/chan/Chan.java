@@ -9,7 +9,9 @@ import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the element
  */
 public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
+  private static final int FIRST_BATCH = 16;
   private static final Received<?> EMPTY = new Received.Empty<>();
   private static final Received<?> CLOSED = new Received.Closed<>();
 
@@ -53,7 +56,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
 
   /**
    * Creates a channel with a buffer, like {@code make(chan T, n)}. The buffer takes memory only as
-   * it fills, so {@link Integer#MAX_VALUE} serves as "unbounded".
+   * it fills.
    *
    * @param <T> the element
    * @param capacity how many elements may wait for a receiver; 0 is unbuffered
@@ -65,6 +68,18 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
       throw new IllegalArgumentException("negative channel capacity: " + capacity);
     }
     return new Chan<>(new Channel<>(capacity));
+  }
+
+  /**
+   * Creates a channel on which a send never waits. Go has none. Only the heap limits it, so nothing
+   * slows a sender that outruns the receivers. The memory of a burst is given back when a receiver
+   * next has to wait.
+   *
+   * @param <T> the element
+   * @return an open channel, whose capacity is {@link Integer#MAX_VALUE}
+   */
+  public static <T> Chan<T> unbounded() {
+    return buffered(Channel.UNBOUNDED);
   }
 
   /** {@return a view that cannot be cast to anything that receives} */
@@ -142,6 +157,41 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
       return (Received<T>) CLOSED;
     }
     return result == Channel.EMPTY ? (Received<T>) EMPTY : new Received.Value<>((T) result);
+  }
+
+  @Override
+  public List<T> receiveBatch(int max, Duration linger) throws InterruptedException {
+    requireNonNull(linger, "linger");
+    if (max < 1) {
+      throw new IllegalArgumentException("a batch's max must be at least 1: " + max);
+    }
+    ArrayList<T> batch = new ArrayList<>(Math.min(max, FIRST_BATCH));
+    T first = receive();
+    if (first == null) {
+      return batch;
+    }
+    batch.add(first);
+    try {
+      fill(batch, max, Clock.after(linger));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (OutOfMemoryError | StackOverflowError e) {
+      // The batch must reach the caller. A shortage that lasts will fail a later call.
+    }
+    return batch;
+  }
+
+  @SuppressWarnings({"unchecked", "ReferenceEquality"})
+  private void fill(ArrayList<T> batch, int max, long deadline) throws InterruptedException {
+    while (batch.size() < max) {
+      batch.ensureCapacity(batch.size() + 1); // First, so that the add cannot fail.
+      beforeWaiting();
+      Object next = channel.receive(deadline);
+      if (next == null || next == Channel.EMPTY) {
+        return;
+      }
+      batch.add((T) next);
+    }
   }
 
   @Override

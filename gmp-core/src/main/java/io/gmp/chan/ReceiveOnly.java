@@ -2,6 +2,7 @@ package io.gmp.chan;
 
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hides a channel's sending side. */
@@ -19,6 +20,11 @@ record ReceiveOnly<T>(Chan<T> chan) implements ReceiveChan<T> {
   @Override
   public Received<T> tryReceive(Duration timeout) throws InterruptedException {
     return chan.tryReceive(timeout);
+  }
+
+  @Override
+  public List<T> receiveBatch(int max, Duration linger) throws InterruptedException {
+    return chan.receiveBatch(max, linger);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.gmp.chan;
 import static io.gmp.internal.timer.Timer.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.Call;
 import io.gmp.internal.chan.SelectCase;
 import io.gmp.internal.chan.SelectOp;
 import io.gmp.internal.sched.Clock;
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Waits for one of several channel operations, like {@code select}. Of the cases that are ready,
- * one is chosen uniformly at random, and only that one happens. Build it once, outside the loop:
- * awaiting it again allocates nothing.
+ * one is chosen uniformly at random, and only that one happens. For a single choice, call {@link
+ * #select}. For a busy loop, build a select once, outside it: awaiting it again allocates nothing.
  *
  * {@snippet :
  * var select = new Select();
@@ -30,11 +31,104 @@ import org.jspecify.annotations.Nullable;
  * Interrupts work as in {@link Chan}.
  */
 public final class Select {
-  private final SelectOp selector = new SelectOp();
+  private final SelectOp selector;
   private final List<Case> cases = new ArrayList<>(4);
 
   /** Creates a select with no cases, which would wait for ever. */
-  public Select() {}
+  public Select() {
+    this(false);
+  }
+
+  private Select(boolean inOrder) {
+    selector = new SelectOp(inOrder);
+  }
+
+  /**
+   * Creates a select in which the first ready case wins, in the order they were added. Go has none.
+   * An element that was sent before a later case became ready is therefore received first. A case
+   * that is always ready starves those after it.
+   *
+   * @return a select with no cases
+   */
+  public static Select inOrder() {
+    return new Select(true);
+  }
+
+  /**
+   * Waits for one of the clauses, and returns the result of its handler. The handler runs on the
+   * caller, after the transfer.
+   *
+   * {@snippet :
+   * String outcome =
+   *     select(
+   *         replies.onReceive(reply -> "got " + reply),
+   *         requests.onSend(next, () -> "asked again"),
+   *         onTimeout(Duration.ofSeconds(1), () -> "gave up"));
+   * }
+   *
+   * @param <R> the result
+   * @param <X> what the handlers throw
+   * @param clauses with at most one {@link #onTimeout} or {@link #onDefault}
+   * @return what the chosen clause's handler returned
+   * @throws X if that handler does
+   * @throws ClosedChanException if the chosen clause sends on a closed channel
+   * @throws InterruptedException if the caller is interrupted first, and then no clause has
+   *     happened; or if the handler throws it
+   * @throws IllegalArgumentException if there are several timeouts or defaults
+   */
+  @SafeVarargs
+  @SuppressWarnings("varargs") // The array is only read.
+  public static <R extends @Nullable Object, X extends Exception> R select(
+      Clause<? extends R, ? extends X>... clauses) throws X, InterruptedException {
+    return Clause.<R, X>choose(new Select(), clauses);
+  }
+
+  /**
+   * As {@link #select}, but the first ready clause wins, as in {@link #inOrder}.
+   *
+   * @param <R> the result
+   * @param <X> what the handlers throw
+   * @param clauses with at most one {@link #onTimeout} or {@link #onDefault}
+   * @return what the chosen clause's handler returned
+   * @throws X if that handler does
+   * @throws ClosedChanException if the chosen clause sends on a closed channel
+   * @throws InterruptedException if the caller is interrupted first, and then no clause has
+   *     happened; or if the handler throws it
+   * @throws IllegalArgumentException if there are several timeouts or defaults
+   */
+  @SafeVarargs
+  @SuppressWarnings("varargs") // The array is only read.
+  public static <R extends @Nullable Object, X extends Exception> R selectInOrder(
+      Clause<? extends R, ? extends X>... clauses) throws X, InterruptedException {
+    return Clause.<R, X>choose(inOrder(), clauses);
+  }
+
+  /**
+   * Returns a clause that is chosen if no other is in time, like {@code case <-time.After(d)}.
+   *
+   * @param <R> the select's result
+   * @param <X> what the handler throws
+   * @param timeout the longest to wait, from the start of the select
+   * @param handler gives the result
+   * @return the clause
+   */
+  public static <R extends @Nullable Object, X extends Exception> Clause<R, X> onTimeout(
+      Duration timeout, Call<? extends R, X> handler) {
+    return Clause.timingOut(timeout, handler);
+  }
+
+  /**
+   * Returns a clause that is chosen if no other is ready, like {@code default}.
+   *
+   * @param <R> the select's result
+   * @param <X> what the handler throws
+   * @param handler gives the result
+   * @return the clause
+   */
+  public static <R extends @Nullable Object, X extends Exception> Clause<R, X> onDefault(
+      Call<? extends R, X> handler) {
+    return Clause.timingOut(Duration.ZERO, handler);
+  }
 
   /**
    * Adds a case like {@code case v, ok := <-c}. A closed channel is always ready.

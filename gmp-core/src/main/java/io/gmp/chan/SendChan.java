@@ -1,6 +1,8 @@
 package io.gmp.chan;
 
+import io.gmp.Call;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sending side of a {@link Chan}, like {@code chan<- T}. Closing it in a {@code try} block ends
@@ -43,6 +45,20 @@ public sealed interface SendChan<T> extends AutoCloseable permits Chan, SendOnly
    * @throws InterruptedException if the caller is interrupted first; the element was not sent
    */
   Sent trySend(T element, Duration timeout) throws InterruptedException;
+
+  /**
+   * Returns a clause for {@link Select#select}, like {@code case c <- v}.
+   *
+   * @param <R> the select's result
+   * @param <X> what the handler throws
+   * @param element not null
+   * @param handler runs once the element is sent
+   * @return the clause, which sends nothing until it is chosen
+   */
+  default <R extends @Nullable Object, X extends Exception> Clause<R, X> onSend(
+      T element, Call<? extends R, X> handler) {
+    return Clause.sending(this, element, handler);
+  }
 
   /**
    * Says that nothing more will be sent. Buffered elements can still be received; waiting senders

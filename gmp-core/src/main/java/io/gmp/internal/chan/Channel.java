@@ -33,7 +33,11 @@ public class Channel<T> extends SpinLock implements WaitQueue {
   /** What a receive returns when it has neither an element nor, as null, the close to report. */
   public static final Object EMPTY = new Object();
 
+  /** The capacity of a channel whose senders never wait. */
+  public static final int UNBOUNDED = Integer.MAX_VALUE;
+
   private static final int FIRST_BUFFER = 16;
+  private static final int MAX_IDLE_BUFFER = 1 << 14;
   private static final int MAX_BACK_OFF = 64;
   private static final Object[] NO_BUFFER = {};
   private static final AtomicLong RANKS = new AtomicLong();
@@ -291,6 +295,17 @@ public class Channel<T> extends SpinLock implements WaitQueue {
       senders = sudog.joinQueue(senders);
     } else {
       receivers = sudog.joinQueue(receivers);
+      if (capacity == UNBOUNDED) {
+        releaseIdleBuffer();
+      }
+    }
+  }
+
+  /** A receiver queues only at an empty buffer. With no bound, one burst may have made it huge. */
+  private void releaseIdleBuffer() {
+    if (buffer.length > MAX_IDLE_BUFFER) {
+      buffer = NO_BUFFER;
+      head = 0;
     }
   }
 

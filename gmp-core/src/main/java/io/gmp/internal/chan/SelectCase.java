@@ -22,6 +22,11 @@ public final class SelectCase extends Sudog {
     this.sends = sends;
   }
 
+  /** Returns how many cases were added before this one. */
+  public int index() {
+    return index;
+  }
+
   /** Returns whether the case may be chosen. */
   public boolean isEnabled() {
     return enabled;

@@ -28,7 +28,9 @@ import org.jspecify.annotations.Nullable;
  *       after this nobody can decide the next wait with a case from this one.
  * </ol>
  *
- * <p>No case is queued during step 1, so a select never pairs with itself.
+ * <p>No case is queued during step 1, so a select never pairs with itself. In a select in order,
+ * that step picks its case with all the channels locked: looking at one after another, it could
+ * miss an element and then see a close that the sender made after it.
  */
 public final class SelectOp implements WaitQueue {
   /** The result when no case was chosen. */
@@ -43,6 +45,7 @@ public final class SelectOp implements WaitQueue {
   private static final VarHandle DECISION =
       Fields.handle(MethodHandles.lookup(), "decision", int.class);
 
+  private final boolean inOrder;
   private volatile boolean inUse;
   private volatile int decision;
 
@@ -57,8 +60,15 @@ public final class SelectOp implements WaitQueue {
   /** Set only during a wait, or whoever keeps the select would keep that thread reachable. */
   private @Nullable Waiter owner;
 
-  /** Creates a select with no cases. */
-  public SelectOp() {}
+  /** Creates a select with no cases, which chooses at random. */
+  public SelectOp() {
+    this(false);
+  }
+
+  /** Creates a select with no cases. If {@code inOrder}, the first ready case wins. */
+  public SelectOp(boolean inOrder) {
+    this.inOrder = inOrder;
+  }
 
   /** Adds a case, whose index is the number of those before it. */
   public SelectCase add(Channel<?> channel, boolean sends) {
@@ -117,8 +127,46 @@ public final class SelectOp implements WaitQueue {
     chosen = NONE;
   }
 
-  /** Shuffles only as far as it looks, which is as uniform as shuffling first. */
   private int tryCases() {
+    return inOrder ? tryInOrder() : tryAtRandom();
+  }
+
+  private int tryInOrder() {
+    if (size > 0 && cases[0].isActive() && cases[0].tryNow()) {
+      return 0;
+    }
+    for (int first = firstReady(); first != NONE; first = firstReady()) {
+      if (cases[first].tryNow()) {
+        return first;
+      }
+    }
+    return NONE;
+  }
+
+  /** Returns the first of the cases that may be ready at one instant. */
+  private int firstReady() {
+    for (int i = size - 1; i >= 0; i--) { // Backwards, so that no case is staler than a later one.
+      if (cases[i].isActive()) {
+        cases[i].channel.refresh();
+      }
+    }
+    sortByRank();
+    lockAll();
+    try {
+      for (int i = 0; i < size; i++) {
+        SelectCase each = cases[i];
+        if (each.inWait && each.channel.mayBeReady(each.sends)) {
+          return i;
+        }
+      }
+      return NONE;
+    } finally {
+      unlockAll();
+    }
+  }
+
+  /** Shuffles only as far as it looks, which is as uniform as shuffling first. */
+  private int tryAtRandom() {
     int[] order = tryOrder;
     for (int left = size; left > 0; left--) {
       int pick = random(left);
@@ -166,11 +214,7 @@ public final class SelectOp implements WaitQueue {
 
   /** Returns whether no case is ready, and if so may queue them all in the same instant. */
   private boolean confirmNoneReady(boolean queue) {
-    if (lockOrder.length != size) {
-      SelectCase[] sorted = Arrays.copyOf(cases, size);
-      Arrays.sort(sorted, BY_RANK);
-      lockOrder = sorted;
-    }
+    sortByRank();
     boolean anyReady = lockAll();
     try {
       if (!anyReady && queue) {
@@ -179,6 +223,14 @@ public final class SelectOp implements WaitQueue {
       return !anyReady;
     } finally {
       unlockAll();
+    }
+  }
+
+  private void sortByRank() {
+    if (lockOrder.length != size) {
+      SelectCase[] sorted = Arrays.copyOf(cases, size);
+      Arrays.sort(sorted, BY_RANK);
+      lockOrder = sorted;
     }
   }
 
@@ -213,7 +265,7 @@ public final class SelectOp implements WaitQueue {
     }
   }
 
-  /** In the random order of the latest try, since of two cases on one channel the first wins. */
+  /** In the order of the latest try, since of two cases on one channel the first wins. */
   private void joinQueues() {
     for (int i = 0; i < size; i++) {
       SelectCase each = cases[tryOrder[i]];
