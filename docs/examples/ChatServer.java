@@ -1,8 +1,8 @@
+import static io.gmp.chan.Select.select;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gmp.Go;
 import io.gmp.chan.Chan;
-import io.gmp.chan.Select;
 import io.gmp.net.Conn;
 import io.gmp.net.Listener;
 import io.gmp.net.Net;
@@ -19,23 +19,25 @@ final Chan<String> messages = Chan.unbuffered();
 /** The one goroutine that knows who is in the room, so nothing needs a lock. */
 void room() throws InterruptedException {
   var guests = new HashSet<Guest>();
-  var select = new Select();
-  var arrival = select.receive(arrivals);
-  var departure = select.receive(departures);
-  var message = select.receive(messages);
   while (true) {
-    Select.Case chosen = select.await();
-    if (chosen == arrival) {
-      guests.add(arrival.value());
-      broadcast(guests, "* " + arrival.value().name() + " has joined");
-    } else if (chosen == departure) {
-      guests.remove(departure.value());
-      departure.value().outbox().close();
-      broadcast(guests, "* " + departure.value().name() + " has left");
-    } else {
-      broadcast(guests, message.value());
-    }
+    String line =
+        select(
+            messages.onReceive(message -> message),
+            arrivals.onReceive(guest -> admit(guests, guest)),
+            departures.onReceive(guest -> dismiss(guests, guest)));
+    broadcast(guests, line);
   }
+}
+
+String admit(Set<Guest> guests, Guest guest) {
+  guests.add(guest);
+  return "* " + guest.name() + " has joined";
+}
+
+String dismiss(Set<Guest> guests, Guest guest) {
+  guests.remove(guest);
+  guest.outbox().close();
+  return "* " + guest.name() + " has left";
 }
 
 /** A guest who does not keep up misses lines, and holds up nobody. */

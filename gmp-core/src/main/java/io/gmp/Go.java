@@ -2,6 +2,7 @@ package io.gmp;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.context.Context.Action;
 import io.gmp.internal.FatalExit;
 import io.gmp.internal.inspect.format.DeadlockWatch;
 import io.gmp.internal.jdk.Headroom;
@@ -195,6 +196,25 @@ public final class Go {
         Handoff.exitSyscall();
       }
     }
+  }
+
+  /**
+   * As {@link #blocking}, for a call without a result: {@code Go.runBlocking(() ->
+   * Files.delete(path))}.
+   *
+   * @param <X> what the action throws
+   * @param action the call
+   * @throws X if the action does
+   * @throws InterruptedException if the action does
+   */
+  public static <X extends Exception> void runBlocking(Action<X> action)
+      throws X, InterruptedException {
+    requireNonNull(action, "action");
+    Go.<Boolean, X>blocking(
+        () -> {
+          action.run();
+          return true;
+        });
   }
 
   /**

@@ -16,6 +16,7 @@ import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.gmp.context.Context;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +53,7 @@ class LayersTest {
 
   /** The types of users' lambdas. They use nothing above the kernel, so any layer may run one. */
   private static final DescribedPredicate<JavaClass> LAMBDA_TYPES =
-      belongToAnyOf(Body.class, Call.class, IntBody.class);
+      belongToAnyOf(Body.class, Call.class, Context.Action.class, IntBody.class);
 
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()

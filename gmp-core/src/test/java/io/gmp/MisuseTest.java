@@ -31,6 +31,7 @@ final class MisuseTest {
     refusesNull("duration", () -> finished.join(null));
     refusesNull("duration", () -> Go.sleep(null));
     refusesNull("call", () -> Go.blocking(null));
+    refusesNull("action", () -> Go.runBlocking(null));
     refusesNull("body", () -> Go.main(null));
     refusesNull("name", () -> builder.name(null));
     refusesNull("slice", () -> builder.timeSlice(null));

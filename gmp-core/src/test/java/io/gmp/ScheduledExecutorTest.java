@@ -30,18 +30,6 @@ import org.junit.jupiter.api.Test;
 /** What {@link Scheduler#newScheduledExecutor} promises beyond the JDK's contract. */
 @SuppressWarnings("FutureReturnValueIgnored")
 class ScheduledExecutorTest {
-  private static String fetch(String path) {
-    return "<" + path + ">";
-  }
-
-  @Test
-  void theRecipeOfTheDocsRuns() throws Exception {
-    try (var executor = Go.scheduler().newScheduledExecutor()) {
-      Future<String> page = executor.schedule(() -> fetch("/news"), 10, MILLISECONDS);
-      assertEquals("</news>", page.get());
-    }
-  }
-
   @Test
   void runsFollowASimulationsClock() throws Exception {
     Simulation.explore(

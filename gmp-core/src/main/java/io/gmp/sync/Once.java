@@ -2,6 +2,7 @@ package io.gmp.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gmp.Body;
 import io.gmp.internal.sched.SafePoint;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,18 @@ public final class Once {
     if (!done) {
       runOrWait(action);
     }
+  }
+
+  /**
+   * As {@link #run(Runnable)}, for an action that may throw checked exceptions. Such a failure
+   * becomes the cause of a {@link java.util.concurrent.CompletionException}; after an interrupt,
+   * the flag is set again.
+   *
+   * @param action what to run
+   * @throws IllegalStateException if called from the action itself
+   */
+  public void run(Body action) {
+    run((Runnable) action);
   }
 
   private void runOrWait(Runnable action) {

@@ -16,10 +16,8 @@ import java.time.Instant;
  * less means now, and one of more than about 292 years means never.
  *
  * {@snippet :
- * var select = new Select();
- * var reply = select.receive(replies);
- * select.receive(Time.after(Duration.ofSeconds(1)));
- * if (select.await() == reply) handle(reply.value());
+ * var deadline = Time.after(Duration.ofSeconds(1));
+ * while (select(replies.onReceive(all::add), deadline.onReceive(time -> false))) {}
  * }
  */
 public final class Time {

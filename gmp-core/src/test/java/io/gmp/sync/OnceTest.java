@@ -2,11 +2,15 @@ package io.gmp.sync;
 
 import static io.gmp.sync.Goroutines.runAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Go;
+import java.time.Duration;
+import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +37,17 @@ class OnceTest {
   @Test
   void aFailureCountsAsDoneAndReachesOneCaller() {
     assertThrows(NumberFormatException.class, () -> once.run(() -> runs = Integer.parseInt("")));
+    once.run(() -> runs++);
+    assertEquals(0, runs);
+  }
+
+  @Test
+  void aCheckedFailureIsWrappedAndAnInterruptKeepsItsFlag() {
+    Thread.currentThread().interrupt();
+    var thrown =
+        assertThrows(CompletionException.class, () -> once.run(() -> Go.sleep(Duration.ofDays(1))));
+    assertInstanceOf(InterruptedException.class, thrown.getCause());
+    assertTrue(Thread.interrupted());
     once.run(() -> runs++);
     assertEquals(0, runs);
   }

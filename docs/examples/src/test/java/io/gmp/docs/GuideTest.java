@@ -1,5 +1,7 @@
 package io.gmp.docs;
 
+import static io.gmp.chan.Select.onTimeout;
+import static io.gmp.chan.Select.select;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -33,7 +35,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -81,6 +82,21 @@ class GuideTest {
     replies.close();
     assertEquals("ok", status(replies));
     assertEquals("hung up", status(replies));
+  }
+
+  @Test
+  void selectingOnce() throws InterruptedException {
+    Chan<String> replies = Chan.unbuffered();
+    Chan<String> requests = Chan.buffered(1);
+    var context = Context.background();
+    String outcome =
+        select(
+            replies.onReceive(reply -> "got " + reply.strip()),
+            requests.onSend("ping", () -> "asked again"),
+            context.done().onReceive(_ -> "cancelled"),
+            onTimeout(Duration.ofSeconds(1), () -> "gave up"));
+    assertEquals("asked again", outcome);
+    assertEquals("ping", requests.receive());
   }
 
   @Test
@@ -213,7 +229,7 @@ class GuideTest {
     worker.join();
     assertEquals(List.of(worker), ranOn);
 
-    try (var scheduled = Executors.newScheduledThreadPool(1, Go.scheduler().threadFactory())) {
+    try (var scheduled = Go.scheduler().newScheduledExecutor()) {
       Future<String> page = scheduled.schedule(() -> fetch("/news"), 10, MILLISECONDS);
       assertEquals("</news>", page.get());
     }
