@@ -181,7 +181,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
     return batch;
   }
 
-  @SuppressWarnings({"unchecked", "ReferenceEquality"})
+  @SuppressWarnings({"unchecked", "ReferenceEquality", "NonApiType"})
   private void fill(ArrayList<T> batch, int max, long deadline) throws InterruptedException {
     while (batch.size() < max) {
       batch.ensureCapacity(batch.size() + 1); // First, so that the add cannot fail.

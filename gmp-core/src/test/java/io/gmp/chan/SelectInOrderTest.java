@@ -3,6 +3,8 @@ package io.gmp.chan;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Go;
 import io.gmp.Goroutine;
@@ -53,6 +55,27 @@ class SelectInOrderTest {
     assertSame(send, select.await());
     assertEquals("first", out.receive());
     assertSame(laterSend, select.await());
+  }
+
+  @Test
+  void aLaterCaseMeetsAWaitingPeerOrAClose() throws Exception {
+    Chan<Integer> chan = Chan.unbuffered();
+    Select select = Select.inOrder();
+    select.receive(Chan.unbuffered());
+    var send = select.send(chan);
+    var receive = select.receive(chan);
+    Goroutine peer = Go.spawn(() -> chan.send(chan.receive() + 1));
+    Await.parked(peer);
+    send.set(1);
+    assertSame(send, select.poll());
+    Await.until(() -> select.poll() == receive);
+    assertEquals(2, receive.value());
+    peer.join();
+    chan.close();
+    assertSame(receive, select.poll());
+    assertTrue(receive.closed());
+    send.set(3);
+    assertThrows(ClosedChanException.class, select::poll);
   }
 
   @Test

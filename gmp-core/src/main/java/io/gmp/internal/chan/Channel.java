@@ -196,6 +196,37 @@ public class Channel<T> extends SpinLock implements WaitQueue {
     return element;
   }
 
+  /** As {@link SelectCase#tryNow}, under the lock. The caller must then wake the case's peer. */
+  final boolean tryLocked(SelectCase self) {
+    return self.sends ? trySendLocked(self) : tryReceiveLocked(self);
+  }
+
+  private boolean trySendLocked(SelectCase self) {
+    if (closed) {
+      return true;
+    }
+    Object element = requireNonNull(self.element);
+    Sudog receiver = claimReceiver();
+    if (receiver != null) {
+      receiver.element = element;
+    } else if (!offer(element)) {
+      return false;
+    }
+    self.element = null;
+    self.peer = receiver;
+    return true;
+  }
+
+  private boolean tryReceiveLocked(SelectCase self) {
+    Sudog sender = claimSender();
+    if (sender == null && count == 0) {
+      return closed;
+    }
+    self.element = sender == null ? poll() : takeFrom(sender);
+    self.peer = sender;
+    return true;
+  }
+
   private void lockForTransfer() {
     if (!tryLock()) {
       backOffAndLock();

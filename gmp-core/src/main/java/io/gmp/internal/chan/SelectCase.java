@@ -15,6 +15,9 @@ public final class SelectCase extends Sudog {
   /** Whether this case is part of the current wait: fixed before locking, whatever misuse does. */
   boolean inWait;
 
+  /** The waiter that {@link Channel#tryLocked} has claimed, until {@link #wakePeer}. */
+  @Nullable Sudog peer;
+
   SelectCase(SelectOp select, int index, Channel<?> channel, boolean sends) {
     this.select = select;
     this.index = index;
@@ -66,6 +69,15 @@ public final class SelectCase extends Sudog {
   @Override
   void wake() {
     select.wake();
+  }
+
+  /** Follows a successful {@link Channel#tryLocked}, once no lock is held. */
+  void wakePeer() {
+    Sudog claimed = peer;
+    if (claimed != null) {
+      peer = null;
+      claimed.wake();
+    }
   }
 
   /** Completes the operation if that needs no wait, leaving the element as a wait would. */

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  *
  * <p>No case is queued during step 1, so a select never pairs with itself. In a select in order,
- * that step picks its case with all the channels locked: looking at one after another, it could
+ * that step completes its case with all the channels locked: looking at one after another, it could
  * miss an element and then see a close that the sender made after it.
  */
 public final class SelectOp implements WaitQueue {
@@ -135,27 +135,24 @@ public final class SelectOp implements WaitQueue {
     if (size > 0 && cases[0].isActive() && cases[0].tryNow()) {
       return 0;
     }
-    for (int first = firstReady(); first != NONE; first = firstReady()) {
-      if (cases[first].tryNow()) {
-        return first;
-      }
-    }
-    return NONE;
-  }
-
-  /** Returns the first of the cases that may be ready at one instant. */
-  private int firstReady() {
     for (int i = size - 1; i >= 0; i--) { // Backwards, so that no case is staler than a later one.
       if (cases[i].isActive()) {
         cases[i].channel.refresh();
       }
     }
+    int first = completeFirstReady();
+    if (first != NONE) {
+      cases[first].wakePeer();
+    }
+    return first;
+  }
+
+  private int completeFirstReady() {
     sortByRank();
     lockAll();
     try {
       for (int i = 0; i < size; i++) {
-        SelectCase each = cases[i];
-        if (each.inWait && each.channel.mayBeReady(each.sends)) {
+        if (cases[i].inWait && cases[i].channel.tryLocked(cases[i])) {
           return i;
         }
       }

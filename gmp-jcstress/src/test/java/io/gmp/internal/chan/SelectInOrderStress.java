@@ -7,32 +7,38 @@ import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
-import org.openjdk.jcstress.infra.results.I_Result;
+import org.openjdk.jcstress.infra.results.L_Result;
 
-/** A sender sends its last element and then closes another channel, to say that it is done. */
+/**
+ * The second case is ready at first. A rival takes its element, sends on the first channel, and
+ * closes the second.
+ */
 @JCStressTest
-@Outcome(id = "-1", expect = ACCEPTABLE, desc = "Too early for both")
-@Outcome(id = "0", expect = ACCEPTABLE, desc = "The element")
+@Outcome(id = "second", expect = ACCEPTABLE, desc = "Before the rival")
+@Outcome(id = "none", expect = ACCEPTABLE, desc = "Between its receive and its send")
+@Outcome(id = "first", expect = ACCEPTABLE, desc = "After its send")
 @Outcome(expect = FORBIDDEN, desc = "The close overtook the element")
 @State
 public class SelectInOrderStress {
-  private final Channel<String> elements = new Channel<>(1);
-  private final Channel<String> done = new Channel<>(0);
+  private final Channel<String> first = new Channel<>(1);
+  private final Channel<String> second = new Channel<>(1);
   private final SelectOp selector = new SelectOp(true);
+  private final SelectCase[] cases = {selector.add(first, false), selector.add(second, false)};
 
   public SelectInOrderStress() {
-    selector.add(elements, false);
-    selector.add(done, false);
+    second.trySend("second");
   }
 
   @Actor
-  public void sender() {
-    elements.trySend("x");
-    done.close();
+  public void rival() {
+    second.tryReceive();
+    first.trySend("first");
+    second.close();
   }
 
   @Actor
-  public void select(I_Result result) {
-    result.r1 = selector.poll();
+  public void select(L_Result result) {
+    int chosen = selector.poll();
+    result.r1 = chosen == SelectOp.NONE ? "none" : cases[chosen].element();
   }
 }
