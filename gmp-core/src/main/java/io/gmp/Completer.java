@@ -32,7 +32,7 @@ final class Completer<T extends @Nullable Object> extends G {
 
   /** Runtime code, on the M that ended the task. */
   void launch() {
-    if (requireNonNull(Engine.current()).spawner().trySpawn(this)) {
+    if (requireNonNull(Engine.current()).spawner().trySpawnCallback(this)) {
       return;
     }
     VirtualThreads.pin(); // The JDK may take a lock here.

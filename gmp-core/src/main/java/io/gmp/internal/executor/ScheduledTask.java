@@ -291,7 +291,7 @@ public final class ScheduledTask<T extends @Nullable Object> extends FutureTask<
     private final class Trigger extends Timer {
       @Override
       protected void fire(long now) {
-        if (!engine.spawner().trySpawn(Run.this)) {
+        if (!engine.spawner().trySpawnCallback(Run.this)) {
           discard();
         }
       }

@@ -1,5 +1,6 @@
 package io.gmp.internal.sched;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -72,7 +73,8 @@ final class OverloadTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"unpark", "sleep", "JDK sleep", "callback"})
+  @ValueSource(strings = {"unpark", "sleep", "JDK sleep", "callback", "scheduled callback"})
+  @SuppressWarnings("FutureReturnValueIgnored")
   void besideHogsWokenWorkGoesAheadOfThoseThatHaveNotStarted(String kind) throws Exception {
     try (Scheduler scheduler = oneP.maxOverrun(0).build();
         Hogs hogs = new Hogs()) {
@@ -87,9 +89,10 @@ final class OverloadTest {
                 case "sleep" -> Go.sleep(Duration.ofMillis(5));
                 case "JDK sleep" -> Thread.sleep(5);
                 case "callback" -> Time.afterFunc(Duration.ofMillis(5), done::countDown);
+                case "scheduled callback" -> scheduler.newScheduledExecutor().schedule(done::countDown, 5, MILLISECONDS);
                 default -> {}
               }
-              if (!kind.equals("callback")) {
+              if (!kind.endsWith("callback")) {
                 done.countDown();
               }
             };
