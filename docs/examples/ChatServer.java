@@ -17,6 +17,7 @@ final Chan<Guest> departures = Chan.unbuffered();
 final Chan<String> messages = Chan.unbuffered();
 
 /** The one goroutine that knows who is in the room, so nothing needs a lock. */
+@SuppressWarnings("NullAway") // Nobody closes these channels, so no handler gets null.
 void room() throws InterruptedException {
   var guests = new HashSet<Guest>();
   while (true) {

@@ -50,6 +50,7 @@ public final class Clause<R extends @Nullable Object, X extends Exception> {
     this.timeout = timeout;
   }
 
+  @SuppressWarnings("NullAway") // It misses the @Nullable in the wildcard's bound.
   static <T, R extends @Nullable Object, X extends Exception> Clause<R, X> receiving(
       ReceiveChan<T> chan, Handler<? super @Nullable T, ? extends R, X> handler) {
     requireNonNull(handler, "handler");

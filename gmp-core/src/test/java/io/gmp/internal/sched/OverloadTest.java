@@ -89,7 +89,8 @@ final class OverloadTest {
                 case "sleep" -> Go.sleep(Duration.ofMillis(5));
                 case "JDK sleep" -> Thread.sleep(5);
                 case "callback" -> Time.afterFunc(Duration.ofMillis(5), done::countDown);
-                case "scheduled callback" -> scheduler.newScheduledExecutor().schedule(done::countDown, 5, MILLISECONDS);
+                case "scheduled callback" ->
+                    scheduler.newScheduledExecutor().schedule(done::countDown, 5, MILLISECONDS);
                 default -> {}
               }
               if (!kind.endsWith("callback")) {
