@@ -276,10 +276,13 @@ public final class Diagnostics {
   }
 
   /**
-   * Starts sampling the threads that run Java code, with JDK Flight Recorder. As in Go, the profile
-   * covers the whole process.
+   * Starts sampling where Java threads use the CPU, with JDK Flight Recorder. As in Go, the profile
+   * covers the whole process, and each sample has its goroutine's labels.
    *
-   * @param period between samples, from 1 ms to 1 s
+   * <p>On Linux from JDK 25, samples follow each thread's CPU time, in native code too. Elsewhere
+   * they are of threads in Java code, scaled down if they add up to more than the process has used.
+   *
+   * @param period between a thread's samples, from 1 ms to 1 s
    * @return a profile that records until it is closed
    * @throws IllegalStateException if the JVM runs without the module {@code jdk.jfr}
    */

@@ -217,6 +217,30 @@ class ProfileTest {
     assertTrue(cpu.matches("(?s).*Type: cpu.*" + HERE + ".burn\n.*"), cpu);
   }
 
+  @Test
+  void goToolPprofFocusesOnALabel() throws Exception {
+    Chan<Integer> chan = Chan.unbuffered();
+    try (Hogs hogs = new Hogs();
+        Profile blocks = diagnostics.blockProfile();
+        Profile cpu = diagnostics.cpuProfile(Duration.ofMillis(2))) {
+      awaitUnmounted(Go.withLabel("tenant", "acme", () -> scheduler.spawn(() -> consume(chan))));
+      awaitUnmounted(scheduler.spawn(() -> consume(chan)));
+      Profile goroutines = diagnostics.goroutineProfile();
+      chan.send(1);
+      chan.send(2);
+      Await.until(() -> scheduler.numGoroutine() == 0);
+      Go.withLabel("tenant", "acme", () -> scheduler.spawn(() -> burn(hogs, new AtomicLong())));
+      Await.until(() -> cpu.text().contains("#\t" + HERE + ".burn\t"));
+      hogs.stop();
+      for (Profile profile : List.of(goroutines, blocks)) {
+        String top = pprof(profile, "-top", "-sample_index=0", "-tagfocus=tenant=acme");
+        assertTrue(top.matches("(?s).* 1 +50.00% +" + HERE + ".consume\n.*"), top);
+      }
+      assertTrue(pprof(cpu, "-traces", "-tagfocus=tenant=acme").contains(".burn"));
+      assertFalse(pprof(cpu, "-traces", "-tagignore=tenant=acme").contains(".burn"));
+    }
+  }
+
   private String pprof(Profile profile, String... options) throws Exception {
     Path file = directory.resolve("profile.pb.gz");
     profile.writePprof(file);

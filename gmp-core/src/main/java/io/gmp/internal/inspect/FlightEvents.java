@@ -3,9 +3,11 @@ package io.gmp.internal.inspect;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Labels;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Probe;
+import java.util.concurrent.atomic.AtomicInteger;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
@@ -16,13 +18,16 @@ import jdk.jfr.StackTrace;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells JDK Flight Recorder of hand-offs, overruns and the thread cap. The events' classes load
- * only once something else has started JFR, and nothing here needs the module to be present. An
- * event that finds no memory, or a class broken by the lack of it, is dropped.
+ * Tells JDK Flight Recorder of hand-offs, overruns, the thread cap and labels. The events' classes
+ * load only once something else has started JFR, and nothing here needs the module to be present.
+ * An event that finds no memory, or a class broken by the lack of it, is dropped.
  */
 public final class FlightEvents extends Probe {
   /** Not set by a class initialiser, which a full heap would leave broken for good. */
   private static volatile @Nullable Boolean present;
+
+  /** How many CPU profiles want the {@link LabelLog}. */
+  static final AtomicInteger LABEL_READERS = new AtomicInteger();
 
   private final Engine engine;
 
@@ -67,6 +72,28 @@ public final class FlightEvents extends Probe {
       // The hand-off has happened, and its caller must go on.
     } finally {
       VirtualThreads.unpin();
+    }
+  }
+
+  @Override
+  protected void labelled(G g) {
+    if (LABEL_READERS.get() > 0) {
+      log(g.labels());
+    }
+  }
+
+  @Override
+  protected void labelledBodyEnded() {
+    if (LABEL_READERS.get() > 0) {
+      log(Labels.NONE);
+    }
+  }
+
+  private static void log(Labels labels) {
+    try {
+      LabelLog.write(Thread.currentThread(), labels, false);
+    } catch (OutOfMemoryError | StackOverflowError | LinkageError e) {
+      // The goroutine must go on. Its next samples have the labels from before.
     }
   }
 

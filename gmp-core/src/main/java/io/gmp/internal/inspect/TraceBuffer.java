@@ -1,8 +1,10 @@
 package io.gmp.internal.inspect;
 
 import io.gmp.internal.concurrent.SpinLock;
+import io.gmp.internal.sched.Labels;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,7 @@ public final class TraceBuffer extends SpinLock {
     private final long[] words;
     private final @Nullable String[] names;
     private final @Nullable String[] reasons;
+    private final @Nullable Labels[] labels;
     private int size;
 
     /** Creates an empty page with room for that many events. */
@@ -25,6 +28,7 @@ public final class TraceBuffer extends SpinLock {
       words = new long[capacity * WORDS];
       names = new String[capacity];
       reasons = new String[capacity];
+      labels = new Labels[capacity];
     }
 
     /** Empties the page, and returns whether it was more than half full. */
@@ -40,10 +44,12 @@ public final class TraceBuffer extends SpinLock {
             words[at + 2],
             words[at + 3],
             orEmpty(names[i]),
-            orEmpty(reasons[i]));
+            orEmpty(reasons[i]),
+            Objects.requireNonNullElse(labels[i], Labels.NONE));
       }
       Arrays.fill(names, 0, count, null);
       Arrays.fill(reasons, 0, count, null);
+      Arrays.fill(labels, 0, count, null);
       size = 0;
       return count > names.length / 2;
     }
@@ -71,7 +77,8 @@ public final class TraceBuffer extends SpinLock {
       long goroutine,
       long number,
       String name,
-      String reason) {
+      String reason,
+      Labels labels) {
     lock();
     try {
       Page current = page;
@@ -91,6 +98,9 @@ public final class TraceBuffer extends SpinLock {
       }
       if (!reason.isEmpty()) {
         current.reasons[i] = reason;
+      }
+      if (!labels.isEmpty()) {
+        current.labels[i] = labels;
       }
       current.size = i + 1;
     } finally {

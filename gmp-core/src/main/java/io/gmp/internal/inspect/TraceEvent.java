@@ -1,6 +1,7 @@
 package io.gmp.internal.inspect;
 
 import io.gmp.internal.sched.Config;
+import io.gmp.internal.sched.Labels;
 import java.io.IOException;
 
 /** What an execution trace records. Each constant says what its number and texts are. */
@@ -27,7 +28,7 @@ public enum TraceEvent {
   RAN_TO_PREEMPTION,
   RAN_TO_EXIT,
 
-  /** It went on running, on another track or beyond the end of the trace. */
+  /** It went on running, on another track, with other labels, or beyond the end of the trace. */
   RAN_ON;
 
   /** The track of events on threads that are not the engine's Ms. */
@@ -40,6 +41,7 @@ public enum TraceEvent {
      *
      * @param track a P's id, {@link #OUTSIDE}, or that plus the thread id of an M without a P
      * @param time when it happened or began, by the {@code Clock}
+     * @param labels the goroutine's during a stretch of running; none for other events
      */
     void accept(
         TraceEvent kind,
@@ -48,7 +50,8 @@ public enum TraceEvent {
         long goroutine,
         long number,
         String name,
-        String reason)
+        String reason,
+        Labels labels)
         throws IOException;
   }
 }

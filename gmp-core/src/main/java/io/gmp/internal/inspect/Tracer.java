@@ -7,6 +7,7 @@ import io.gmp.internal.jdk.Log;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
+import io.gmp.internal.sched.Labels;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Probe;
@@ -32,6 +33,7 @@ public final class Tracer extends Probe {
     long goroutine;
 
     String name = "";
+    Labels labels = Labels.NONE;
     long track;
     long began;
   }
@@ -172,6 +174,22 @@ public final class Tracer extends Probe {
   }
 
   @Override
+  protected void labelled(G g) {
+    M m = ownM();
+    Stretch stretch = m == null ? null : lockStretch(m);
+    if (stretch != null) {
+      try {
+        if (stretch.goroutine != 0 && !stretch.labels.equals(g.labels())) {
+          move(stretch, stretch.track);
+          stretch.labels = g.labels();
+        }
+      } finally {
+        stretch.unlock();
+      }
+    }
+  }
+
+  @Override
   protected void lostP(M m, P p) {
     Stretch stretch = lockStretch(m);
     if (stretch != null) {
@@ -198,6 +216,7 @@ public final class Tracer extends Probe {
   private static void begin(Stretch stretch, M m, G g) {
     stretch.goroutine = g.id();
     stretch.name = g.name();
+    stretch.labels = g.labels();
     stretch.track = trackOf(m);
     stretch.began = Clock.now();
   }
@@ -224,13 +243,21 @@ public final class Tracer extends Probe {
     long now = Clock.now();
     long began = stretch.began;
     bufferOf(stretch.track)
-        .add(kind, stretch.track, began, stretch.goroutine, now - began, stretch.name, reason);
+        .add(
+            kind,
+            stretch.track,
+            began,
+            stretch.goroutine,
+            now - began,
+            stretch.name,
+            reason,
+            stretch.labels);
     return now;
   }
 
   private void instant(
       TraceEvent kind, long track, long goroutine, long number, String name, String reason) {
-    bufferOf(track).add(kind, track, Clock.now(), goroutine, number, name, reason);
+    bufferOf(track).add(kind, track, Clock.now(), goroutine, number, name, reason, Labels.NONE);
   }
 
   private TraceBuffer bufferOf(long track) {

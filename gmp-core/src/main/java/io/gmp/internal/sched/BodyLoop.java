@@ -44,10 +44,16 @@ final class BodyLoop implements Runnable {
       if (Lanes.armed()) {
         checkAdmitted(g);
       }
+      if (Extras.isLabelled(g)) {
+        stack.engine.probes.labelled(g);
+      }
       g.execute();
     } catch (Throwable failure) {
       returned = false; // It may have left a lock held, which the next body would then own.
       fail(g, failure);
+    }
+    if (Extras.isLabelled(g)) {
+      stack.engine.probes.labelledBodyEnded();
     }
     return ThreadResidue.clear(stack.thread) && returned && stack.mayBeReused;
   }

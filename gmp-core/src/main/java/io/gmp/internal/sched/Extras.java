@@ -72,6 +72,11 @@ public final class Extras {
     return OF_PLAIN_THREAD.get();
   }
 
+  /** Returns whether {@code g} has labels. Compiles to nothing until anybody has had some. */
+  static boolean isLabelled(G g) {
+    return INHERITED.isOn() && g.inherited instanceof Extras extras && extras.labels != null;
+  }
+
   /** Returns the labels of the calling goroutine or plain thread. */
   public static Labels callersLabels() {
     Extras own = ofCaller();
@@ -86,9 +91,7 @@ public final class Extras {
     G g = m == null ? null : m.goroutine();
     if (m != null && g != null) {
       g.ensureExtras().labels = labels.isEmpty() ? null : labels;
-      if (Probes.armed()) {
-        m.probes.relabelled(g);
-      }
+      m.probes.labelled(g);
     } else if (labels.isEmpty()) {
       OF_PLAIN_THREAD.remove();
     } else {

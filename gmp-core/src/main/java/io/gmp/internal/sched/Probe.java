@@ -31,9 +31,6 @@ public abstract class Probe {
   /** {@code g} has ended on {@code m}. */
   protected void finished(M m, G g) {}
 
-  /** On {@code g} itself, outside the runtime: its labels have changed. */
-  protected void relabelled(G g) {}
-
   /** The owner of {@code thief} has taken goroutines from {@code victim}. */
   protected void stole(P thief, P victim) {}
 
@@ -48,7 +45,13 @@ public abstract class Probe {
   /** On the goroutine itself, outside the runtime: one park with that wait code took that long. */
   protected void waited(Stack stack, byte waitCode, long nanos) {}
 
-  // The rare events, which every probe gets.
+  // The events that every probe gets. They are rare, or concern only goroutines with labels.
+
+  /** On {@code g} itself, outside the runtime: it starts with labels, or they have changed. */
+  protected void labelled(G g) {}
+
+  /** On a goroutine that has labels, outside the runtime: its body has ended. */
+  protected void labelledBodyEnded() {}
 
   /** On any thread: {@code m} has lost {@code p} or given it up, and no other M has it yet. */
   protected void lostP(M m, P p) {}

@@ -125,12 +125,6 @@ public final class Probes {
     }
   }
 
-  void relabelled(G g) {
-    for (Probe probe : watching) {
-      probe.relabelled(g);
-    }
-  }
-
   void stole(P thief, P victim) {
     for (Probe probe : watching) {
       probe.stole(thief, victim);
@@ -152,6 +146,18 @@ public final class Probes {
   public void waited(Stack stack, byte waitCode, long nanos) {
     for (Probe probe : watching) {
       probe.waited(stack, waitCode, nanos);
+    }
+  }
+
+  void labelled(G g) {
+    for (Probe probe : attached) {
+      probe.labelled(g);
+    }
+  }
+
+  void labelledBodyEnded() {
+    for (Probe probe : attached) {
+      probe.labelledBodyEnded();
     }
   }
 

@@ -126,6 +126,18 @@ class TraceTest {
     return Trace.parse(Files.readAllBytes(file));
   }
 
+  @Test
+  void aStretchHasItsLabelsAsTextAndEndsWhereTheyChange() throws Exception {
+    String odd = "'\"}</script>\n";
+    Body labelled = () -> Go.withLabel("a", "b", () -> Go.withLabel(odd, odd, () -> 1));
+    Trace trace = record(scheduler, () -> scheduler.spawn("worker", labelled).join());
+    JsonNode none = JSON.missingNode();
+    JsonNode outer = JSON.valueToTree(Map.of("a", "b"));
+    assertEquals(
+        List.of(none, outer, JSON.valueToTree(Map.of("a", "b", odd, odd)), outer, none),
+        trace.events().stream().filter(Event::run).map(run -> run.args().path("labels")).toList());
+  }
+
   private static void awaitIdle(Scheduler subject) {
     Await.until(() -> Diagnostics.of(subject).stats().idleProcs() == subject.maxProcs());
   }

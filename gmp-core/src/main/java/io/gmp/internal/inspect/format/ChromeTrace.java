@@ -4,9 +4,11 @@ import static io.gmp.internal.inspect.TraceEvent.OUTSIDE;
 import static io.gmp.internal.inspect.format.JsonBytes.piece;
 
 import io.gmp.internal.inspect.TraceEvent;
+import io.gmp.internal.sched.Labels;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.BitSet;
+import java.util.Map;
 
 /**
  * Writes trace events in the Chrome trace format, one a line. A track is a thread to the viewer, a
@@ -30,6 +32,11 @@ final class ChromeTrace implements TraceEvent.Sink {
   private static final byte[] THEN_PREEMPT = piece("','args':{'then':'preempt");
   private static final byte[] THEN_EXIT = piece("','args':{'then':'exit");
   private static final byte[] THEN_RUN = piece("','args':{'then':'run on");
+
+  private static final byte[] FIRST_LABEL = piece("','labels':{'");
+  private static final byte[] NEXT_LABEL = piece("','");
+  private static final byte[] LABEL_VALUE = piece("':'");
+  private static final byte[] END_LABELS = piece("'}}}");
 
   private static final byte[] CREATE = instant("create");
   private static final byte[] UNBLOCK = instant("unblock");
@@ -79,7 +86,8 @@ final class ChromeTrace implements TraceEvent.Sink {
       long goroutine,
       long number,
       String name,
-      String reason)
+      String reason,
+      Labels labels)
       throws IOException {
     switch (kind) {
       case CREATE -> {
@@ -100,25 +108,42 @@ final class ChromeTrace implements TraceEvent.Sink {
         open(HAND_OFF, track, time).raw(GOROUTINE).number(goroutine);
         endWith(REASON, reason);
       }
-      case RAN_TO_BLOCK -> run(track, time, number, goroutine, name, THEN_BLOCK, reason);
-      case RAN_TO_YIELD -> run(track, time, number, goroutine, name, THEN_YIELD, "");
-      case RAN_TO_EXIT -> run(track, time, number, goroutine, name, THEN_EXIT, "");
-      case RAN_ON -> run(track, time, number, goroutine, name, THEN_RUN, "");
+      case RAN_TO_BLOCK -> run(track, time, number, goroutine, name, THEN_BLOCK, reason, labels);
+      case RAN_TO_YIELD -> run(track, time, number, goroutine, name, THEN_YIELD, "", labels);
+      case RAN_TO_EXIT -> run(track, time, number, goroutine, name, THEN_EXIT, "", labels);
+      case RAN_ON -> run(track, time, number, goroutine, name, THEN_RUN, "", labels);
       case RAN_TO_PREEMPTION -> {
-        run(track, time, number, goroutine, name, THEN_PREEMPT, "");
+        run(track, time, number, goroutine, name, THEN_PREEMPT, "", labels);
         open(PREEMPT, track, time + number).raw(GOROUTINE).number(goroutine).raw(END);
       }
     }
   }
 
   private void run(
-      long track, long time, long nanos, long goroutine, String name, byte[] then, String reason)
+      long track,
+      long time,
+      long nanos,
+      long goroutine,
+      String name,
+      byte[] then,
+      String reason,
+      Labels labels)
       throws IOException {
     open(RUN, track, time).raw(LENGTH).micros(nanos).raw(RUNNER).number(goroutine);
     if (!name.isEmpty()) {
       json.raw(SPACE).text(name);
     }
-    json.raw(then).text(reason).raw(END_TEXT);
+    json.raw(then).text(reason);
+    if (labels.isEmpty()) {
+      json.raw(END_TEXT);
+      return;
+    }
+    byte[] before = FIRST_LABEL;
+    for (Map.Entry<String, String> label : labels.asMap().entrySet()) {
+      json.raw(before).text(label.getKey()).raw(LABEL_VALUE).text(label.getValue());
+      before = NEXT_LABEL;
+    }
+    json.raw(END_LABELS);
   }
 
   private JsonBytes open(byte[] head, long track, long time) throws IOException {

@@ -1,72 +1,97 @@
 package io.gmp.internal.inspect.format;
 
+import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.inspect.LabelLog;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Labels;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
-import jdk.jfr.consumer.RecordedEvent;
-import jdk.jfr.consumer.RecordedFrame;
-import jdk.jfr.consumer.RecordedMethod;
-import jdk.jfr.consumer.RecordedStackTrace;
-import jdk.jfr.consumer.RecordingFile;
 import org.jspecify.annotations.Nullable;
 
-/** Records a CPU profile of the whole JVM, from JDK Flight Recorder's execution samples. */
-public final class CpuRecorder implements Recorder {
-  private static final String SAMPLE = "jdk.ExecutionSample";
-
+/** Records a CPU profile of the whole JVM with JDK Flight Recorder, for {@link CpuSamples}. */
+final class CpuRecorder implements Recorder {
   /** Past this JFR drops the oldest samples. */
-  private static final long MAX_BYTES = 256 << 20;
+  private static final long MAX_BYTES = 1 << 30;
 
   private final Recording recording = new Recording();
+  private final String type;
   private final long periodNanos;
   private final Instant began;
   private final long beganAt;
+  private final Duration cpuBefore;
   private @Nullable Samples last;
 
-  /** Starts sampling. */
-  public CpuRecorder(Duration period) {
+  /** Starts taking samples of that {@code type}, with the labels of goroutines. */
+  CpuRecorder(Inspector inspector, Duration period, String type) {
+    this.type = type;
     periodNanos = period.toNanos();
     recording.setName("gmp CPU profile");
     recording.setMaxSize(MAX_BYTES);
-    recording.enable(SAMPLE).withPeriod(period);
-    recording.start();
+    if (type.equals(CpuSamples.CPU_TIME)) {
+      recording.enable(type).with("throttle", periodNanos + "ns").withStackTrace();
+      recording.enable(CpuSamples.LOST);
+    } else {
+      recording.enable(type).withPeriod(period);
+    }
+    LabelLog.start(recording, inspector);
     began = Instant.now();
     beganAt = Clock.now();
+    cpuBefore = processCpu();
+  }
+
+  /** Returns the best type of sample that this JVM can take. */
+  static String bestType() {
+    boolean timed =
+        "Linux".equals(System.getProperty("os.name"))
+            && FlightRecorder.getFlightRecorder().getEventTypes().stream()
+                .anyMatch(type -> type.getName().equals(CpuSamples.CPU_TIME));
+    return timed ? CpuSamples.CPU_TIME : CpuSamples.EXECUTION;
+  }
+
+  private static Duration processCpu() {
+    return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
   }
 
   @Override
   public synchronized Samples samples() {
-    return last != null ? last : read(Clock.now() - beganAt);
+    return last != null ? last : read(Clock.now() - beganAt, processCpu());
   }
 
   @Override
   public synchronized void stop() {
     if (last == null) {
       long nanos = Clock.now() - beganAt;
-      last =
-          new Samples(Samples.Kind.CPU, periodNanos, began, nanos, List.of()); // If reading fails.
+      Duration cpu = processCpu();
+      last = samplesOf(nanos, List.of()); // If reading fails.
       try (recording) {
-        recording.stop();
-        last = read(nanos);
+        try {
+          recording.stop();
+        } finally {
+          LabelLog.stop();
+        }
+        last = read(nanos, cpu);
       }
     }
   }
 
-  private Samples read(long nanos) {
+  private Samples samplesOf(long nanos, List<Samples.Stack> stacks) {
+    return new Samples(Samples.Kind.CPU, periodNanos, began, nanos, stacks);
+  }
+
+  private Samples read(long nanos, Duration cpu) {
+    long used = cpu.isZero() ? Long.MAX_VALUE : cpu.minus(cpuBefore).toNanos();
     boolean interrupted = Thread.interrupted(); // JFR copies through channels, which that closes.
     try {
       Path file = Files.createTempFile("gmp-cpu", ".jfr");
       try {
         recording.dump(file);
-        return new Samples(Samples.Kind.CPU, periodNanos, began, nanos, tally(file).stacks());
+        return samplesOf(nanos, new CpuSamples(file, type, periodNanos).stacks(used));
       } finally {
         Files.delete(file);
       }
@@ -77,32 +102,5 @@ public final class CpuRecorder implements Recorder {
         Thread.currentThread().interrupt();
       }
     }
-  }
-
-  private Tally tally(Path file) throws IOException {
-    Tally tally = new Tally();
-    try (RecordingFile events = new RecordingFile(file)) {
-      while (events.hasMoreEvents()) {
-        RecordedEvent event = events.readEvent();
-        RecordedStackTrace trace = event.getStackTrace();
-        if (trace != null && event.getEventType().getName().equals(SAMPLE)) {
-          tally.add(framesOf(trace), "", Labels.NONE, 1, periodNanos);
-        }
-      }
-    }
-    return tally;
-  }
-
-  /** The scheduler's own frames stay: time in them is time spent. */
-  private static List<StackTraceElement> framesOf(RecordedStackTrace trace) {
-    List<StackTraceElement> frames = new ArrayList<>();
-    for (RecordedFrame frame : trace.getFrames()) {
-      RecordedMethod method = frame.getMethod();
-      if (!method.isHidden()) {
-        String type = method.getType().getName();
-        frames.add(new StackTraceElement(type, method.getName(), null, frame.getLineNumber()));
-      }
-    }
-    return frames;
   }
 }

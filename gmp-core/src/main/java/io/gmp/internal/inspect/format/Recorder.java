@@ -14,7 +14,8 @@ public interface Recorder {
     OptionalModule.require("jdk.jfr", "a CPU profile");
     // JFR may redefine classes, after which the JVM keeps the calling thread reachable until it
     // ends. On a goroutine's thread, that would hide its leak and those of the thread's next users.
-    return inspector.callOnOwnThread(() -> new CpuRecorder(period), "-jfr");
+    return inspector.callOnOwnThread(
+        () -> new CpuRecorder(inspector, period, CpuRecorder.bestType()), "-jfr");
   }
 
   /** Returns what has been recorded so far, or up to {@link #stop}. */
