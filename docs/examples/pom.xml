@@ -43,7 +43,6 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
-      <version>1.18.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -2,13 +2,16 @@ import org.jspecify.annotations.NullMarked;
 
 /** Go's G/M/P scheduler for the JVM. Start at {@link io.gmp.Go}. */
 @NullMarked
-@SuppressWarnings("module") // io.gmp.net is compiled later.
+// io.gmp.net is compiled later, and Micrometer has a module name but no descriptor.
+@SuppressWarnings({"module", "requires-automatic"})
 module io.gmp {
   requires static org.jspecify;
   requires static java.instrument;
   requires static java.management;
   requires static jdk.httpserver;
   requires static jdk.jfr;
+  requires static micrometer.core;
+  requires static org.junit.jupiter.api;
   requires static org.jctools.core; // The jar embeds a relocated copy.
   requires jdk.unsupported;
 

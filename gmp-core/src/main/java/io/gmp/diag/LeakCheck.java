@@ -84,10 +84,14 @@ public final class LeakCheck implements AutoCloseable {
    * @return a check to close at the end of the test
    */
   public static LeakCheck start(Scheduler scheduler, Duration grace) {
+    checkGrace(grace);
+    return new LeakCheck(Access.get().engineOf(requireNonNull(scheduler, "scheduler")), grace);
+  }
+
+  static void checkGrace(Duration grace) {
     if (requireNonNull(grace, "grace").isNegative()) {
       throw new IllegalArgumentException("grace must not be negative: " + grace);
     }
-    return new LeakCheck(Access.get().engineOf(requireNonNull(scheduler, "scheduler")), grace);
   }
 
   /**

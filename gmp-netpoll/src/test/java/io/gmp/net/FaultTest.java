@@ -212,13 +212,16 @@ class FaultTest extends Fixture {
       IO.println("recovered");
     }
 
-    /** Loading a class from a directory takes a descriptor. A jar stays open. */
+    /**
+     * Loading a class from a directory takes a descriptor. A jar stays open. The class for
+     * Micrometer is left out, since that is not on the class path.
+     */
     private static void loadClassesBeside(Class<?> member) throws Exception {
       Path root = Path.of(member.getProtectionDomain().getCodeSource().getLocation().toURI());
       try (Stream<Path> files = Files.walk(root)) {
         for (Path file : files.toList()) {
           String name = root.relativize(file).toString().replace('/', '.');
-          if (name.matches("io\\.gmp\\.[\\w.$]+\\.class")) {
+          if (name.matches("io\\.gmp\\.[\\w.$]+\\.class") && !name.contains("GmpMetrics")) {
             Class.forName(name.replaceFirst("\\.class$", ""), false, member.getClassLoader());
           }
         }

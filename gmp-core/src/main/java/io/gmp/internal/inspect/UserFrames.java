@@ -30,7 +30,8 @@ public final class UserFrames {
   /** Where the bodies are written that only wrap a user's task, as an executor's do. */
   private static final List<String> WRAPPERS =
       Stream.concat(
-              RUNNERS.stream(), Stream.of("java.", "jdk.", "sun.", "io.gmp.Body", "io.gmp.sync."))
+              RUNNERS.stream(),
+              Stream.of("java.", "jdk.", "sun.", "io.gmp.Adoption", "io.gmp.Body", "io.gmp.sync."))
           .toList();
 
   private UserFrames() {}

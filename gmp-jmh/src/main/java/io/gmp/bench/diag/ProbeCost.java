@@ -4,6 +4,7 @@ import static io.gmp.bench.harness.Work.check;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.Go;
+import io.gmp.Scheduler;
 import io.gmp.bench.harness.Experiment;
 import io.gmp.bench.harness.Trial;
 import io.gmp.bench.harness.Usage;
@@ -72,13 +73,13 @@ public class ProbeCost extends Experiment {
       throws Exception {
     try (var _ = probe.call()) {
       for (long end = System.nanoTime() + WARM_UP.toNanos(); System.nanoTime() < end; ) {
-        pingPong();
+        pingPong(Go.scheduler());
       }
       long handOvers = 0;
       long cpu = Usage.cpuNanos(ProcessHandle.current());
       long began = System.nanoTime();
       for (int i = 0; i < ROUNDS; i++) {
-        handOvers += pingPong();
+        handOvers += pingPong(Go.scheduler());
       }
       double wall = (double) (System.nanoTime() - began) / (double) handOvers;
       trial.cost(name, "ns", wall);
@@ -87,10 +88,11 @@ public class ProbeCost extends Experiment {
     }
   }
 
-  private static long pingPong() throws InterruptedException {
+  /** Returns the number of hand-overs that it has made on {@code scheduler}. */
+  static long pingPong(Scheduler scheduler) throws InterruptedException {
     Chan<Integer> ping = Chan.unbuffered();
     Chan<Integer> pong = Chan.unbuffered();
-    Go.spawn(
+    scheduler.spawn(
         () -> {
           for (int ball : ping) {
             pong.send(ball);
@@ -106,6 +108,6 @@ public class ProbeCost extends Experiment {
           ping.close();
           return sum;
         };
-    return 2 * check(TRIPS, Go.scheduler().call(player));
+    return 2 * check(TRIPS, scheduler.call(player));
   }
 }

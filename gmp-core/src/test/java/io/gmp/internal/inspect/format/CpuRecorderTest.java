@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
@@ -32,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The work is measured in CPU time, so a busy machine changes none of these figures. */
 class CpuRecorderTest {
   private static final String HERE = CpuRecorderTest.class.getName();
-  private static volatile long result;
+  private static final AtomicLong RESULT = new AtomicLong();
 
   private static void burn(long millis) {
     var threads = ManagementFactory.getThreadMXBean();
@@ -44,7 +45,7 @@ class CpuRecorderTest {
         x = x * x + i;
       }
     }
-    result = x;
+    RESULT.set(x);
   }
 
   private static boolean early() {

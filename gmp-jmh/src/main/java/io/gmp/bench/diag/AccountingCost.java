@@ -1,0 +1,60 @@
+package io.gmp.bench.diag;
+
+import io.gmp.Scheduler;
+import io.gmp.bench.harness.Experiment;
+import io.gmp.bench.harness.Trial;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Times {@link ProbeCost}'s hand-over with accounting off and on. The difference is smaller than a
+ * machine's drift, so two schedulers take turns, and the figures are medians of those turns.
+ */
+public class AccountingCost extends Experiment {
+  private static final int WARM_UP_ROUNDS = 15;
+  private static final int ROUNDS = 41;
+  private static final int CLOCK_READS = 200_000;
+
+  @Override
+  protected List<Integer> procs() {
+    return List.of(1);
+  }
+
+  public void gmp(Trial trial) throws InterruptedException {
+    double[] off = new double[ROUNDS];
+    double[] more = new double[ROUNDS];
+    double[] clock = new double[ROUNDS];
+    try (Scheduler plain = Scheduler.builder().maxProcs(1).build();
+        Scheduler accounted = Scheduler.builder().maxProcs(1).accounting(true).build()) {
+      for (int i = -WARM_UP_ROUNDS; i < ROUNDS; i++) {
+        int round = Math.max(i, 0);
+        off[round] = handOver(plain);
+        more[round] = handOver(accounted) - off[round];
+        clock[round] = clockRead();
+      }
+    }
+    trial.cost("a hand-over, off", "ns", median(off));
+    trial.cost("more when on", "ns", median(more));
+    trial.cost("System.nanoTime", "ns", median(clock));
+  }
+
+  private static double handOver(Scheduler scheduler) throws InterruptedException {
+    long began = System.nanoTime();
+    long count = ProbeCost.pingPong(scheduler);
+    return (double) (System.nanoTime() - began) / (double) count;
+  }
+
+  private static double clockRead() {
+    long began = System.nanoTime();
+    long last = began;
+    for (int i = 0; i < CLOCK_READS; i++) {
+      last = Math.max(last, System.nanoTime());
+    }
+    return (double) (last - began) / CLOCK_READS;
+  }
+
+  private static double median(double[] values) {
+    Arrays.sort(values);
+    return values[values.length / 2];
+  }
+}
