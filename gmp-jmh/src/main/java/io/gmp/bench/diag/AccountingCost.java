@@ -11,9 +11,10 @@ import java.util.List;
  * machine's drift, so two schedulers take turns, and the figures are medians of those turns.
  */
 public class AccountingCost extends Experiment {
-  private static final int WARM_UP_ROUNDS = 15;
-  private static final int ROUNDS = 41;
-  private static final int CLOCK_READS = 200_000;
+  private static final int WARM_UP_ROUNDS = 60;
+  private static final int ROUNDS = 101;
+  private static final int TRIPS = 20_000;
+  private static final int CLOCK_READS = 20_000;
 
   @Override
   protected List<Integer> procs() {
@@ -40,7 +41,7 @@ public class AccountingCost extends Experiment {
 
   private static double handOver(Scheduler scheduler) throws InterruptedException {
     long began = System.nanoTime();
-    long count = ProbeCost.pingPong(scheduler);
+    long count = ProbeCost.pingPong(scheduler, TRIPS);
     return (double) (System.nanoTime() - began) / (double) count;
   }
 

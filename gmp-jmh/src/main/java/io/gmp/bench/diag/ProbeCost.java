@@ -73,13 +73,13 @@ public class ProbeCost extends Experiment {
       throws Exception {
     try (var _ = probe.call()) {
       for (long end = System.nanoTime() + WARM_UP.toNanos(); System.nanoTime() < end; ) {
-        pingPong(Go.scheduler());
+        pingPong(Go.scheduler(), TRIPS);
       }
       long handOvers = 0;
       long cpu = Usage.cpuNanos(ProcessHandle.current());
       long began = System.nanoTime();
       for (int i = 0; i < ROUNDS; i++) {
-        handOvers += pingPong(Go.scheduler());
+        handOvers += pingPong(Go.scheduler(), TRIPS);
       }
       double wall = (double) (System.nanoTime() - began) / (double) handOvers;
       trial.cost(name, "ns", wall);
@@ -89,7 +89,7 @@ public class ProbeCost extends Experiment {
   }
 
   /** Returns the number of hand-overs that it has made on {@code scheduler}. */
-  static long pingPong(Scheduler scheduler) throws InterruptedException {
+  static long pingPong(Scheduler scheduler, int trips) throws InterruptedException {
     Chan<Integer> ping = Chan.unbuffered();
     Chan<Integer> pong = Chan.unbuffered();
     scheduler.spawn(
@@ -101,13 +101,13 @@ public class ProbeCost extends Experiment {
     Callable<Long> player =
         () -> {
           long sum = 0;
-          for (int i = 0; i < TRIPS; i++) {
+          for (int i = 0; i < trips; i++) {
             ping.send(1);
             sum += requireNonNull(pong.receive());
           }
           ping.close();
           return sum;
         };
-    return 2 * check(TRIPS, scheduler.call(player));
+    return 2 * check(trips, scheduler.call(player));
   }
 }
