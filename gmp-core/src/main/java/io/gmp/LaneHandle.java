@@ -106,7 +106,14 @@ final class LaneHandle implements Lane {
   @SuppressWarnings("unchecked") // The call throws nothing else that is checked.
   private <T extends @Nullable Object, X extends Exception> T callOnGoroutine(Call<T, X> call)
       throws X, InterruptedException {
-    TaskHandle<T> task = scheduler.start(assign(new TaskHandle<T>(call::call, scheduler)));
+    TaskHandle<T> task =
+        new TaskHandle<T>(call::call, scheduler) {
+          @Override
+          public Object body() {
+            return call;
+          }
+        };
+    scheduler.start(assign(task));
     boolean interrupted = false;
     try {
       Join.await(task, NEVER);

@@ -2,6 +2,7 @@ package io.gmp;
 
 import io.gmp.internal.Access;
 import io.gmp.internal.Launcher;
+import io.gmp.internal.inspect.LaneGauges;
 import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
@@ -29,6 +30,11 @@ final class SchedulerAccess extends Access {
   @Override
   public Engine engineOf(AutoCloseable scheduler) {
     return ((Scheduler) scheduler).engine;
+  }
+
+  @Override
+  public Record statsOf(Record laneGauges) {
+    return new LaneHandle.Figures((LaneGauges) laneGauges);
   }
 
   @Override

@@ -1,12 +1,14 @@
 package io.gmp.diag;
 
 import io.gmp.Goroutine.State;
+import io.gmp.Lane;
 import io.gmp.internal.inspect.Inspector;
 import io.gmp.internal.jdk.Log;
 import java.lang.management.ManagementFactory;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.management.InstanceAlreadyExistsException;
@@ -122,6 +124,35 @@ final class SchedulerBean implements SchedulerMXBean {
   @Override
   public int[] getQueueLengths() {
     return diagnostics.stats().procs().stream().mapToInt(Stats.Proc::runnable).toArray();
+  }
+
+  @Override
+  public Map<String, Long> getGoroutinesByLane() {
+    return byLane(Lane.Stats::goroutines);
+  }
+
+  @Override
+  public Map<String, Long> getRunnableByLane() {
+    return byLane(Lane.Stats::runnable);
+  }
+
+  @Override
+  public Map<String, Long> getWaitingByLane() {
+    return byLane(Lane.Stats::waiting);
+  }
+
+  @Override
+  public Map<String, Long> getRejectedByLane() {
+    return byLane(Lane.Stats::rejected);
+  }
+
+  @Override
+  public Map<String, Long> getRunningNanosByLane() {
+    return byLane(lane -> lane.runningTime().toNanos());
+  }
+
+  private Map<String, Long> byLane(Function<Lane.Stats, Long> figure) {
+    return diagnostics.stats().lanes().stream().collect(Collectors.toMap(Lane.Stats::name, figure));
   }
 
   @Override

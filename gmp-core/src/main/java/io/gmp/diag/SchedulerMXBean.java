@@ -1,5 +1,6 @@
 package io.gmp.diag;
 
+import io.gmp.Lane;
 import java.util.Map;
 
 /**
@@ -43,6 +44,31 @@ public interface SchedulerMXBean {
 
   /** {@return {@link Stats#leaked}} */
   long getLeaked();
+
+  /** {@return {@link Lane.Stats#goroutines} of each of the {@link Stats#lanes}, by its name} */
+  default Map<String, Long> getGoroutinesByLane() {
+    return Map.of();
+  }
+
+  /** {@return {@link Lane.Stats#runnable} of each of the {@link Stats#lanes}, by its name} */
+  default Map<String, Long> getRunnableByLane() {
+    return Map.of();
+  }
+
+  /** {@return {@link Lane.Stats#waiting} of each of the {@link Stats#lanes}, by its name} */
+  default Map<String, Long> getWaitingByLane() {
+    return Map.of();
+  }
+
+  /** {@return {@link Lane.Stats#rejected} of each of the {@link Stats#lanes}, by its name} */
+  default Map<String, Long> getRejectedByLane() {
+    return Map.of();
+  }
+
+  /** {@return {@link Lane.Stats#runningTime} of each of the {@link Stats#lanes}, by its name} */
+  default Map<String, Long> getRunningNanosByLane() {
+    return Map.of();
+  }
 
   /** {@return whether {@link Diagnostics#sampleRunnableTime} is on} */
   boolean isRunnableTimeSampled();

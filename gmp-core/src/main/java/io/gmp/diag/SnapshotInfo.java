@@ -31,6 +31,11 @@ record SnapshotInfo(GoroutineSnapshot snapshot, long seenAt) implements Goroutin
   }
 
   @Override
+  public String lane() {
+    return snapshot.lane();
+  }
+
+  @Override
   public Goroutine.State state() {
     return Goroutine.State.valueOf(snapshot.key().phase().name());
   }

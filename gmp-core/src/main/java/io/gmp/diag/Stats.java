@@ -1,6 +1,7 @@
 package io.gmp.diag;
 
 import io.gmp.Goroutine;
+import io.gmp.Lane;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableMap;
@@ -40,7 +41,7 @@ public sealed interface Stats permits StatsSnapshot {
   /** {@return the goroutines in all run queues} */
   int runnable();
 
-  /** {@return the goroutines in the run queues that all Ps share} */
+  /** {@return the goroutines in the run queues that all Ps share, those of lanes included} */
   int globalQueue();
 
   /** {@return how many goroutines have been spawned} */
@@ -75,6 +76,12 @@ public sealed interface Stats permits StatsSnapshot {
 
   /** {@return the figures of each P, by id} */
   List<Proc> procs();
+
+  /**
+   * {@return the figures of each lane, the default one first and then the oldest} The list is empty
+   * until a lane has been built. A closed lane stays in it until its goroutines have ended.
+   */
+  List<Lane.Stats> lanes();
 
   /**
    * {@return how long goroutines have waited for a P once runnable} This is Go's {@code

@@ -3,6 +3,8 @@ package io.gmp.diag;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.Goroutine;
+import io.gmp.Lane;
+import io.gmp.internal.Access;
 import io.gmp.internal.inspect.Gauges;
 import io.gmp.internal.inspect.Inspector;
 import io.gmp.internal.jdk.TimeoutHook;
@@ -18,12 +20,15 @@ final class StatsSnapshot implements Stats {
   private final Inspector inspector;
   private final Gauges gauges;
   private final long leaked;
+  private final List<Lane.Stats> lanes;
   private final Histogram runnableTime;
-  private volatile @Nullable Map<G.Phase, Integer> started;
+  private volatile @Nullable Map<G.Phase, Integer> byPhase;
 
   StatsSnapshot(Inspector inspector) {
     this.inspector = inspector;
     gauges = inspector.gauges();
+    lanes =
+        inspector.lanes().stream().map(Access.get()::statsOf).map(Lane.Stats.class::cast).toList();
     leaked = inspector.leaks().total();
     runnableTime = new HistogramSnapshot(inspector.runnableTimes().buckets());
   }
@@ -62,21 +67,21 @@ final class StatsSnapshot implements Stats {
   public int goroutines(Goroutine.State state) {
     return switch (requireNonNull(state, "state")) {
       case IDLE, DEAD -> 0;
-      case RUNNING -> started(G.Phase.RUNNING);
-      case SYSCALL -> started(G.Phase.SYSCALL);
-      case WAITING -> started(G.Phase.WAITING);
+      case RUNNING -> count(G.Phase.RUNNING);
+      case SYSCALL -> count(G.Phase.SYSCALL);
+      case WAITING -> count(G.Phase.WAITING);
       case RUNNABLE -> {
-        int others = started(G.Phase.RUNNING) + started(G.Phase.SYSCALL) + started(G.Phase.WAITING);
+        int others = count(G.Phase.RUNNING) + count(G.Phase.SYSCALL) + count(G.Phase.WAITING);
         yield Math.max(0, goroutines() - others);
       }
     };
   }
 
-  private int started(G.Phase phase) {
-    Map<G.Phase, Integer> counts = started;
+  private int count(G.Phase phase) {
+    Map<G.Phase, Integer> counts = byPhase;
     if (counts == null) {
-      counts = inspector.countStarted();
-      started = counts;
+      counts = inspector.countByPhase();
+      byPhase = counts;
     }
     return counts.getOrDefault(phase, 0);
   }
@@ -129,6 +134,11 @@ final class StatsSnapshot implements Stats {
   @Override
   public List<Proc> procs() {
     return gauges.procs().stream().<Proc>map(ProcSnapshot::new).toList();
+  }
+
+  @Override
+  public List<Lane.Stats> lanes() {
+    return lanes;
   }
 
   @Override

@@ -58,6 +58,9 @@ public abstract class Access {
   /** Returns the engine of a {@code Scheduler}. */
   public abstract Engine engineOf(AutoCloseable scheduler);
 
+  /** Returns the {@code Lane.Stats} of a {@code LaneGauges}. */
+  public abstract Record statsOf(Record laneGauges);
+
   /** Returns whether the caller's scheduler has a {@code propagate}. */
   public abstract boolean propagates();
 

@@ -11,6 +11,7 @@ import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Labels;
 import io.gmp.internal.sched.LaneState;
+import io.gmp.internal.sched.Lanes;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Stack;
@@ -47,6 +48,9 @@ final class Census {
   /** How many stacks have been read for each key without frames, and how many may be. */
   private final Map<GroupKey, Integer> reads = new HashMap<>();
 
+  /** The lanes that goroutines wait for in a call, by the goroutine's id. */
+  private final Map<Long, LaneState> awaitedLanes = new HashMap<>();
+
   private final int readsPerKind;
   private final List<Stack> stacks;
   private final LockOwners owners;
@@ -68,7 +72,7 @@ final class Census {
     List<Stack> stacks = engine.stacks().snapshot();
     int searched = readsPerKind == Inspector.ALL_FRAMES ? stacks.size() : FEW_SUSPECTS;
     LockOwners owners = new LockOwners(stacks, stacks.stream().limit(searched));
-    return new Census(stacks, owners, readsPerKind).take(queued);
+    return new Census(stacks, owners, readsPerKind).take(engine.lanes(), queued);
   }
 
   /** Returns the goroutines on {@code stacks} that have one of the {@code ids}. */
@@ -92,11 +96,12 @@ final class Census {
     var _ = ThreadInsight.waitOf(Thread.ofVirtual().unstarted(Census::initialize));
   }
 
-  private List<GoroutineSnapshot> take(List<G> queued) {
+  private List<GoroutineSnapshot> take(Lanes lanes, List<G> queued) {
+    lanes.live().forEach(this::noteCallers);
     List<GoroutineSnapshot> seen = new ArrayList<>();
     for (G g : queued) {
       if (!g.isStarted()) {
-        seen.add(snapshotUnstarted(g));
+        seen.add(snapshotUnstarted(g, lanes.of(g)));
       }
     }
     for (Stack stack : stacks) {
@@ -107,6 +112,19 @@ final class Census {
     }
     seen.sort(Comparator.comparingLong(GoroutineSnapshot::id));
     return latestOfEach(seen);
+  }
+
+  private void noteCallers(LaneState lane) {
+    List<Long> callers = new ArrayList<>();
+    requireNonNull(Admission.of(lane)).copyCallersTo(callers);
+    callers.forEach(id -> awaitedLanes.put(id, lane));
+  }
+
+  /** Returns how many goroutines have not started because they wait for a place in a lane. */
+  static int countAwaitingAdmission(Lanes lanes) {
+    List<G> waiting = new ArrayList<>();
+    lanes.live().forEach(lane -> requireNonNull(Admission.of(lane)).copyWaitingTo(waiting));
+    return waiting.size();
   }
 
   /** Follows the way that goroutines travel, so that one on the move is more often seen twice. */
@@ -134,18 +152,27 @@ final class Census {
     return distinct;
   }
 
-  private GoroutineSnapshot snapshotUnstarted(G g) {
+  private GoroutineSnapshot snapshotUnstarted(G g, LaneState lane) {
     boolean waits = g.awaitsAdmission();
     GroupKey key =
         new GroupKey(
             waits ? G.Phase.WAITING : G.Phase.RUNNABLE,
             waits ? WaitReason.LANE.toString() : "",
             null,
-            Set.of(Mark.NOT_STARTED),
+            !waits && lane.isHeldUp()
+                ? Set.of(Mark.NOT_STARTED, Mark.LANE_HELD_UP)
+                : Set.of(Mark.NOT_STARTED),
             creatorOf(g),
             List.of());
     return new GoroutineSnapshot(
-        g.id(), g.parentId(), g.name(), 0, g.labels(), GoroutineSnapshot.MOVING, intern(key));
+        g.id(),
+        g.parentId(),
+        g.name(),
+        0,
+        g.labels(),
+        lane.settings().name(),
+        GoroutineSnapshot.MOVING,
+        intern(key));
   }
 
   /** Returns the goroutine on {@code stack}, or null if there is none or it ends meanwhile. */
@@ -160,6 +187,14 @@ final class Census {
       marks.add(Mark.LEAKED);
     }
     String reason = phase == G.Phase.WAITING ? waitReasonOf(stack) : "";
+    LaneState lane = stack.engine().lanes().of(g);
+    if (reason.equals(WaitReason.LANE.toString())) {
+      lane = awaitedLanes.getOrDefault(g.id(), lane);
+    } else if (lane.isHeldUp() && phase == G.Phase.RUNNING) {
+      marks.add(Mark.HOLDS_UP_LANE);
+    } else if (lane.isHeldUp() && phase == G.Phase.RUNNABLE) {
+      marks.add(Mark.LANE_HELD_UP);
+    }
     long stoppedAt = isStopped(stack) ? stack.stoppedAt() : GoroutineSnapshot.MOVING;
     String creator = creatorOf(g);
     List<StackTraceElement> frames = List.of();
@@ -182,7 +217,14 @@ final class Census {
     }
     GroupKey key = new GroupKey(phase, refine(reason, frames), blocker, marks, creator, frames);
     return new GoroutineSnapshot(
-        g.id(), g.parentId(), name, threadId, labels, stoppedAt, intern(key));
+        g.id(),
+        g.parentId(),
+        name,
+        threadId,
+        labels,
+        lane.settings().name(),
+        stoppedAt,
+        intern(key));
   }
 
   private boolean mayRead(GroupKey kind) {

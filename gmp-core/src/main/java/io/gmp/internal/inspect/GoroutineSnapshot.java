@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name its thread's, which is that of the spawn unless the goroutine has changed it
  * @param threadId the id of the thread that it runs on, or 0 before its start or in a simulation
+ * @param lane the name of the lane that it is in, or that it waits for a place in
  * @param stoppedAt the rough {@code Clock} time when it parked or lost its P, or {@link #MOVING}
  * @param key shared by the goroutines of one census that look the same
  */
@@ -21,6 +22,7 @@ public record GoroutineSnapshot(
     String name,
     long threadId,
     Labels labels,
+    String lane,
     long stoppedAt,
     GroupKey key) {
   /** In place of a time, for a goroutine that is queued or has a P. */
@@ -33,6 +35,10 @@ public record GoroutineSnapshot(
     OVERRUN,
     PINNED,
     LOCKED,
+    /** It computes with no safe point, and so keeps its capped lane from running others. */
+    HOLDS_UP_LANE,
+    /** It is runnable behind such a goroutine. */
+    LANE_HELD_UP,
     /** The census had read as many stacks as it was allowed. */
     FRAMES_NOT_READ
   }
@@ -60,7 +66,7 @@ public record GoroutineSnapshot(
 
   /** Returns the same goroutine in another group. */
   GoroutineSnapshot in(GroupKey group) {
-    return new GoroutineSnapshot(id, parentId, name, threadId, labels, stoppedAt, group);
+    return new GoroutineSnapshot(id, parentId, name, threadId, labels, lane, stoppedAt, group);
   }
 
   /** Returns roughly for how many nanoseconds before {@code now} it has been stopped. */

@@ -135,9 +135,13 @@ public final class Inspector {
         .toList();
   }
 
-  /** Counts the started goroutines in each phase. It visits each, but reads no frames. */
-  public Map<G.Phase, Integer> countStarted() {
+  /**
+   * Counts the goroutines in each phase, less the runnable ones that have not started. It visits
+   * each, but reads no frames.
+   */
+  public Map<G.Phase, Integer> countByPhase() {
     Map<G.Phase, Integer> counts = new EnumMap<>(G.Phase.class);
+    counts.put(G.Phase.WAITING, Census.countAwaitingAdmission(engine.lanes()));
     for (Stack stack : stacks.snapshot()) {
       if (stack.goroutine() != null) {
         counts.merge(stack.phase(), 1, Integer::sum);

@@ -170,6 +170,20 @@ public final class Admission {
     }
   }
 
+  /** Lists the ids of the goroutines that wait for a place in a call. */
+  public void copyCallersTo(List<Long> target) {
+    lock.lock();
+    try {
+      for (Place place = oldest; place != null; place = place.newer) {
+        if (place instanceof CallPlace call) {
+          target.add(call.callerId);
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Lists the goroutines that have not started because they wait for a place. */
   public void copyWaitingTo(List<G> target) {
     lock.lock();

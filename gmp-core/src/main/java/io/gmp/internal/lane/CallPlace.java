@@ -1,5 +1,8 @@
 package io.gmp.internal.lane;
 
+import static java.util.Objects.requireNonNull;
+
+import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Lanes;
 import io.gmp.internal.wait.Gate;
 import io.gmp.internal.wait.WaitReason;
@@ -7,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The entry of a goroutine that is running, and moves to the lane for one call. */
 public final class CallPlace extends Place {
+  /** Not the goroutine itself, which a place must not keep from being proven leaked. */
+  final long callerId = requireNonNull(G.current()).id();
+
   private final Gate decided = new Gate();
 
   private CallPlace(Admission admission) {

@@ -63,7 +63,9 @@ public final class LaneState extends Padded {
   private volatile @Nullable Object admission;
 
   private volatile boolean closed;
-  private volatile boolean heldUp;
+
+  /** The running time at which sysmon found the lane stuck, or -1. Any switch adds to that time. */
+  private volatile long heldUpAt = -1;
 
   /** Creates the default lane, whose queue is the engine's. */
   LaneState(Lanes owner, GlobalQueue queue) {
@@ -143,13 +145,13 @@ public final class LaneState extends Padded {
     return closed;
   }
 
-  /** Returns whether sysmon has found the lane stuck behind goroutines that never yield. */
+  /** Returns whether sysmon found the lane stuck behind loops, and it has not moved since. */
   public boolean isHeldUp() {
-    return heldUp;
+    return heldUpAt == runningNanos;
   }
 
   public void setHeldUp(boolean value) {
-    heldUp = value;
+    heldUpAt = value ? runningNanos : -1;
   }
 
   /** Returns what messages call the lane. */

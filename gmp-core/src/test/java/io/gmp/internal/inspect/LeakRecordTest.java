@@ -18,7 +18,8 @@ class LeakRecordTest {
   private static List<GoroutineSnapshot> leaks(int count, IntUnaryOperator line) {
     return IntStream.range(0, count)
         .mapToObj(
-            i -> new GoroutineSnapshot(i, 0, "", 0, Labels.NONE, 0, stackAt(line.applyAsInt(i))))
+            i ->
+                new GoroutineSnapshot(i, 0, "", 0, Labels.NONE, "", 0, stackAt(line.applyAsInt(i))))
         .toList();
   }
 

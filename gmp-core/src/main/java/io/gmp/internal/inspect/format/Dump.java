@@ -13,11 +13,12 @@ import io.gmp.internal.jdk.Log;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Labels;
+import io.gmp.internal.sched.Lanes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,8 @@ public final class Dump {
   /** A shorter wait is not worth a mention. */
   private static final long MIN_SECONDS = 5;
 
-  /** A group shows this many of its commonest sets of labels. */
-  private static final int LABEL_SETS = 5;
+  /** A group shows this many of its commonest lanes, and of its sets of labels. */
+  private static final int COMMONEST = 5;
 
   private Dump() {}
 
@@ -114,6 +115,9 @@ public final class Dump {
     appendFrames(out, key.frames());
     appendCreator(out, key.creator(), snapshot.parentId());
     appendOwner(out, key.blocker());
+    if (!snapshot.lane().equals(Lanes.DEFAULT_NAME)) {
+      out.append(inLane(snapshot.lane())).append('\n');
+    }
     if (!snapshot.labels().isEmpty()) {
       out.append("labels ").append(snapshot.labels()).append('\n');
     }
@@ -135,7 +139,8 @@ public final class Dump {
     appendFrames(out, key.frames());
     appendCreator(out, key.creator(), 0);
     appendOwner(out, key.blocker());
-    appendLabels(out, group.labels());
+    appendCommonest(out, group.lanes(), Dump::inLane, "lanes");
+    appendCommonest(out, group.labels(), labels -> "with labels " + labels, "sets of labels");
     return out.toString();
   }
 
@@ -147,13 +152,18 @@ public final class Dump {
     }
   }
 
-  private static void appendLabels(StringBuilder out, Map<Labels, Long> counts) {
+  private static String inLane(String name) {
+    return "in lane " + Log.quote(name);
+  }
+
+  private static <K> void appendCommonest(
+      StringBuilder out, Map<K, Long> counts, Function<K, String> words, String plural) {
     counts.entrySet().stream()
-        .sorted(Map.Entry.<Labels, Long>comparingByValue().reversed())
-        .limit(LABEL_SETS)
-        .forEach(set -> out.append(set.getValue() + " with labels " + set.getKey() + "\n"));
-    if (counts.size() > LABEL_SETS) {
-      out.append("...").append(counts.size() - LABEL_SETS).append(" more sets of labels...\n");
+        .sorted(Map.Entry.<K, Long>comparingByValue().reversed())
+        .limit(COMMONEST)
+        .forEach(each -> out.append(each.getValue() + " " + words.apply(each.getKey()) + "\n"));
+    if (counts.size() > COMMONEST) {
+      out.append("..." + (counts.size() - COMMONEST) + " more " + plural + "...\n");
     }
   }
 
@@ -200,6 +210,8 @@ public final class Dump {
       case OVERRUN -> ", overrun";
       case PINNED -> ", pinned";
       case LOCKED -> ", locked to thread";
+      case HOLDS_UP_LANE -> ", holds up its lane";
+      case LANE_HELD_UP -> ", lane held up";
       case FRAMES_NOT_READ -> ", frames omitted";
     };
   }

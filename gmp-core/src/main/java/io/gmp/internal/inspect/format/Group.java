@@ -4,6 +4,7 @@ import io.gmp.internal.inspect.GoroutineSnapshot;
 import io.gmp.internal.inspect.GoroutineSnapshot.GroupKey;
 import io.gmp.internal.inspect.LeakRecord;
 import io.gmp.internal.sched.Labels;
+import io.gmp.internal.sched.Lanes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,6 +19,7 @@ public final class Group {
   private final GroupKey key;
   private final List<GoroutineSnapshot> examples = new ArrayList<>();
   private final Map<Labels, Long> labels = new LinkedHashMap<>();
+  private final Map<String, Long> lanes = new LinkedHashMap<>();
   private long count;
   private long stoppedAt = GoroutineSnapshot.MOVING;
 
@@ -46,6 +48,9 @@ public final class Group {
     if (!snapshot.labels().isEmpty()) {
       labels.merge(snapshot.labels(), 1L, Long::sum);
     }
+    if (!snapshot.lane().equals(Lanes.DEFAULT_NAME)) {
+      lanes.merge(snapshot.lane(), 1L, Long::sum);
+    }
     stoppedAt = Math.min(stoppedAt, snapshot.stoppedAt());
     if (examples.size() < MAX_EXAMPLES) {
       examples.add(snapshot);
@@ -65,6 +70,11 @@ public final class Group {
   /** Returns how many have each set of labels. The rest have none. */
   public Map<Labels, Long> labels() {
     return Collections.unmodifiableMap(labels);
+  }
+
+  /** Returns how many are in each lane, by its name. The rest are in the default one. */
+  public Map<String, Long> lanes() {
+    return Collections.unmodifiableMap(lanes);
   }
 
   /** Returns the first few. */
