@@ -8,6 +8,9 @@ import io.gmp.Goroutine;
 import io.gmp.Lane;
 import io.gmp.Parallel;
 import io.gmp.Scheduler;
+import io.gmp.Schedulers;
+import io.gmp.Task;
+import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import io.gmp.testing.Logged;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,6 +169,96 @@ final class CapTest {
       }
       assertTrue(computing.most() <= 2, computing.most() + " computed at once");
     }
+  }
+
+  @Test
+  void aLoopStillCountsWhenAResizeHasTakenItsP() throws Exception {
+    try (Scheduler scheduler = Schedulers.cooperative().maxProcs(4).build();
+        Hogs hogs = new Hogs()) {
+      Lane lane = scheduler.lane("batch").maxProcs(2).build();
+      for (int i = 0; i < 3; i++) {
+        lane.spawn(hogs::spin);
+      }
+      hogs.awaitStarted(2);
+      scheduler.maxProcs(1);
+      scheduler.maxProcs(4);
+      Await.until(() -> Schedulers.engine(scheduler).idle().spinners() == 0);
+      assertEquals(1, lane.stats().runnable());
+    }
+  }
+
+  /** The P that the caller has lost serves the lane by now, but for another goroutine. */
+  @Test
+  void anOverrunWaitsForTheCapWhenItCalls() throws Exception {
+    try (Scheduler scheduler = Scheduler.builder().maxProcs(1).build();
+        Hogs hogs = new Hogs()) {
+      Lane lane = scheduler.lane("batch").maxProcs(1).build();
+      Task<Boolean> waited =
+          scheduler.async(
+              () -> {
+                lane.spawn(hogs::spin);
+                while (hogs.started() == 0) {
+                  Thread.onSpinWait();
+                }
+                return lane.call(hogs::stopped);
+              });
+      assertWaitsForHog(waited, lane, hogs);
+    }
+  }
+
+  @Test
+  void aPinnedGoroutineWaitsForTheCapWhenItCalls() throws Exception {
+    try (Scheduler scheduler = Scheduler.builder().maxProcs(2).build();
+        Hogs hogs = new Hogs()) {
+      Lane lane = scheduler.lane("batch").maxProcs(1).build();
+      lane.spawn(hogs::spin);
+      hogs.awaitStarted(1);
+      Task<Boolean> waited =
+          scheduler.async(
+              () -> {
+                VirtualThreads.pin();
+                try {
+                  return lane.call(hogs::stopped);
+                } finally {
+                  VirtualThreads.unpin();
+                }
+              });
+      assertWaitsForHog(waited, lane, hogs);
+    }
+  }
+
+  @Test
+  void aBlockingCallEndsInItsOwnLaneThoughItWokeInAnother() throws Exception {
+    try (Scheduler scheduler = Scheduler.builder().maxProcs(2).build();
+        Hogs hogs = new Hogs()) {
+      Lane lane = scheduler.lane("batch").maxProcs(1).build();
+      Lane other = scheduler.lane("other").build();
+      Semaphore release = new Semaphore(0);
+      Task<Boolean> waited =
+          lane.async(
+              () -> {
+                Go.blocking(
+                    () -> {
+                      other.call(() -> release.tryAcquire(1, TimeUnit.HOURS));
+                      Go.checkpoint();
+                      return null;
+                    });
+                return hogs.stopped();
+              });
+      Await.until(release::hasQueuedThreads);
+      lane.spawn(hogs::spin);
+      hogs.awaitStarted(1);
+      release.release();
+      assertWaitsForHog(waited, lane, hogs);
+    }
+  }
+
+  private static void assertWaitsForHog(Task<Boolean> waited, Lane lane, Hogs hogs)
+      throws Exception {
+    hogs.awaitStarted(1);
+    Await.until(() -> waited.isDone() || lane.stats().runnable() == 1);
+    hogs.stop();
+    assertTrue(waited.get(), "it computed beside the hog");
   }
 
   private static void step(Runnable work) throws InterruptedException {

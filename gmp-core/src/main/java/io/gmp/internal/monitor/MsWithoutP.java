@@ -1,14 +1,8 @@
 package io.gmp.internal.monitor;
 
-import static java.util.Objects.requireNonNull;
-
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.jdk.OsThread;
 import io.gmp.internal.sched.Engine;
-import io.gmp.internal.sched.G;
-import io.gmp.internal.sched.Idle;
-import io.gmp.internal.sched.LaneState;
-import io.gmp.internal.sched.Lanes;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.SysmonSignal;
 import java.lang.invoke.MethodHandles;
@@ -28,9 +22,6 @@ final class MsWithoutP {
     final BlockProbe probe = new BlockProbe();
     long lookAt;
 
-    /** The lane that counts this M as an overrun, if any. */
-    @Nullable LaneState countedIn;
-
     /** The M's CPU time at the first look since it lost its P. */
     long firstCpuNanos = OsThread.UNKNOWN;
 
@@ -40,18 +31,13 @@ final class MsWithoutP {
   }
 
   private final SysmonSignal signal;
-  private final Lanes lanes;
-  private final Idle idle;
   private final long hogCpuNanos;
   private final Map<M, Entry> entries = new HashMap<>();
   private int overruns;
-  private int countedInLanes;
   private boolean sawLongHog;
 
   MsWithoutP(Engine engine) {
     signal = engine.sysmon();
-    lanes = engine.lanes();
-    idle = engine.idle();
     hogCpuNanos = 2 * engine.config().timeSliceNanos();
   }
 
@@ -63,31 +49,7 @@ final class MsWithoutP {
   void add(M m, long now) {
     Entry entry = new Entry(m);
     entry.lookAt = now;
-    Entry earlier = entries.put(m, entry);
-    if (earlier != null) {
-      countIn(earlier, null);
-    }
-  }
-
-  /** Counts {@code m} against a lane's cap before its P is taken, which frees that P's place. */
-  void expectOverrun(M m, LaneState lane) {
-    countIn(requireNonNull(entries.get(m)), lane);
-  }
-
-  private void countIn(Entry entry, @Nullable LaneState lane) {
-    LaneState before = entry.countedIn;
-    if (before == lane || !lanes.areInUse()) {
-      return;
-    }
-    entry.countedIn = lane;
-    countedInLanes += (lane == null ? 0 : 1) - (before == null ? 0 : 1);
-    if (lane != null) {
-      lanes.chooser().countOverruns(lane, 1);
-    }
-    if (before != null) {
-      lanes.chooser().countOverruns(before, -1);
-      idle.recheck();
-    }
+    entries.put(m, entry);
   }
 
   /** Counts an overrun that has just begun, until the next pass counts again. */
@@ -97,11 +59,6 @@ final class MsWithoutP {
 
   int overruns() {
     return overruns;
-  }
-
-  /** Returns whether the next pass may have something to count out, or to look at again. */
-  boolean needsAnotherPass() {
-    return overruns > 0 || countedInLanes > 0;
   }
 
   /** Returns whether the latest pass found that an overrun has used two slices of CPU time. */
@@ -121,14 +78,13 @@ final class MsWithoutP {
     for (var iterator = entries.values().iterator(); iterator.hasNext(); ) {
       Entry entry = iterator.next();
       M.Loss loss = entry.m.loss();
-      G g = loss == M.Loss.OVERRUN ? entry.m.goroutine() : null;
-      countIn(entry, g == null ? null : lanes.of(g));
       if (loss == null) {
         iterator.remove();
         continue;
       }
       entry.m.requestPreempt(); // At each pass, since a goroutine that was pinned could not yield.
       if (loss == M.Loss.OVERRUN) {
+        entry.m.countOverrun(null); // It may have begun before there was a lane, or in another.
         overruns++;
         overrun = moreOverdue(overrun, entry);
       } else {

@@ -16,6 +16,7 @@ import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.Stack;
+import io.gmp.internal.sched.ThreadLock;
 import io.gmp.internal.wait.Join;
 import io.gmp.internal.wait.Park;
 import io.gmp.internal.wait.Waiter;
@@ -47,6 +48,7 @@ final class Preload implements Runnable {
         Stack.Requeue.class,
         StackSize.class,
         ThreadLocalRandom.class,
+        ThreadLock.class,
         Waiter.class,
         WovenSite.class);
     Engine.initializeClasses();

@@ -82,12 +82,8 @@ final class Retaker {
     overload = new Overload(engine);
   }
 
-  /** Returns whether an M has to be watched even if every P is idle. */
-  boolean needsAnotherPass() {
-    return withoutP.needsAnotherPass();
-  }
-
-  private boolean hasOverruns() {
+  /** Returns whether a goroutine overruns. It has to be watched even if every P is idle. */
+  boolean hasOverruns() {
     return withoutP.overruns() > 0;
   }
 
@@ -247,10 +243,7 @@ final class Retaker {
 
   private boolean retake(P p, M m, M.Loss why, long now) {
     withoutP.add(m, now);
-    if (why == M.Loss.OVERRUN) {
-      withoutP.expectOverrun(m, p.lane());
-    }
-    return handoff.retake(p, m, why);
+    return handoff.retake(p, m, why, samples.get(p.id()).progress);
   }
 
   /** While goroutines overrun, a P can be a long time waiting for a thread or for the OS. */

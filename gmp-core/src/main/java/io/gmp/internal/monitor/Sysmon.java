@@ -265,9 +265,6 @@ public final class Sysmon implements Runnable {
   }
 
   private boolean allIdle() {
-    return idle.areAllIdle()
-        && !threads.isStarved()
-        && !retaker.needsAnotherPass()
-        && !isHelperBusy();
+    return idle.areAllIdle() && !threads.isStarved() && !retaker.hasOverruns() && !isHelperBusy();
   }
 }

@@ -43,6 +43,7 @@ final class BodyLoop implements Runnable {
       begin(g);
       if (Lanes.armed()) {
         checkAdmitted(g);
+        checkCap(g);
       }
       if (Extras.isLabelled(g)) {
         stack.engine.probes.labelled(g);
@@ -85,6 +86,13 @@ final class BodyLoop implements Runnable {
     Throwable refusal = g.refusal();
     if (refusal != null) {
       throw refusal;
+    }
+  }
+
+  /** The M may have blocked, and so lost its P, while it prepared the thread. */
+  private void checkCap(G g) {
+    if (stack.engine.lanes.queuing(g).isCapped()) {
+      SafePoint.poll();
     }
   }
 

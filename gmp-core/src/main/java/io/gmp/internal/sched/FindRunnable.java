@@ -280,6 +280,7 @@ final class FindRunnable {
   private boolean awaitP(M m) {
     long retireAt = Clock.after(keepAliveNanos);
     while (!goroutines.isTerminated()) {
+      m.clearLoss(); // First, since it can give this M a P.
       if (m.acceptNextP()) {
         m.spinning = true;
         return true;
@@ -289,7 +290,6 @@ final class FindRunnable {
         return true;
       }
       Thread.interrupted();
-      m.clearLoss();
       if (idle.isWatcher(m)) {
         idle.waitAsWatcher(m);
       } else if (threads.count() <= procs.count()) {

@@ -129,6 +129,7 @@ public final class GlobalQueue extends Padded {
     if (isMainEmpty()) {
       return null;
     }
+    G first;
     lock.lock();
     try {
       for (Inbox inbox : inboxes) {
@@ -136,15 +137,18 @@ public final class GlobalQueue extends Padded {
       }
       int available = main.size();
       int share = Math.min(Math.min(available, available / procs + 1), max);
-      G first = main.poll();
+      first = main.poll();
       if (share > 1) {
         main.moveTo(ring, share - 1);
       }
       size = main.size();
-      return first;
     } finally {
       lock.unlock();
     }
+    if (size != 0) {
+      added(); // They were in no list for a moment.
+    }
+    return first;
   }
 
   boolean isMainEmpty() {

@@ -60,7 +60,7 @@ public final class Handoff {
       m.meter.skip();
       m.meter.start(requireNonNull(stack.g));
     }
-    if (m.preempt || m.guard.isLost()) {
+    if (m.preempt || m.guard.isLost() || !m.lanes.fits(requireNonNull(stack.g), m.p)) {
       SafePoint.yieldIfPreempted(m);
     }
   }
@@ -85,12 +85,18 @@ public final class Handoff {
     }
   }
 
-  /** Sysmon only. Takes {@code p} from {@code m} and hands it off; false if m is in the runtime. */
-  public boolean retake(P p, M m, M.Loss why) {
+  /**
+   * Sysmon only. Takes {@code p} from {@code m} and hands it off; false if m is in the runtime.
+   *
+   * @param progress the P's, when sysmon judged its goroutine
+   */
+  public boolean retake(P p, M m, M.Loss why, int progress) {
     if (!p.retakeFrom(m, why)) {
       return false;
     }
-    m.meterLoss();
+    if (p.progress() != progress && m.guard.changeLoss(M.Loss.BLOCKED, M.Loss.OVERRUN)) {
+      m.lossChanged(p.lane); // It has moved on to a goroutine that is not blocked.
+    }
     handOff(p);
     probes.handedOff(m, p, why);
     return true;

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * work. If another lane waits, the P then gives its ring back and serves the lane that has had the
  * least running time for its weight. A P that serves no other lane serves the default one.
  *
- * <p>The cap counts the Ps that serve a lane, and the lane's overruns. A background lane is served
+ * <p>The cap counts the Ps that serve a lane, and the lane's overruns. Whoever takes a P from a
+ * goroutine counts that as an overrun before the P leaves the lane. A background lane is served
  * when a search finds nothing else, or on a credit that grows by 2 % of the Ps' time.
  *
  * <p>A lane is <em>listed</em> while it has both work and room, and {@link Idle} counts a listed
@@ -25,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  * 2. read: listed? room?    2. read the queue                  2. read the queue
  * </pre>
  *
- * <p>Whoever makes room is a producer for {@link Idle} too, and must then wake a P.
+ * <p>Whoever makes room is a producer for {@link Idle} too, and must then wake a P. A queue can
+ * look empty while a P moves goroutines within it, so that P is the producer of those that it
+ * leaves.
  */
 public final class LaneChooser extends Padded {
   private static final long TURN_NANOS = 500_000;
@@ -72,7 +75,7 @@ public final class LaneChooser extends Padded {
 
   /** Called after each addition to a lane's queue. */
   void listIfReady(LaneState lane) {
-    if (!lane.isListed() && lane.hasRoom()) {
+    if (!lane.listed && lane.hasRoom()) {
       lock.lock();
       try {
         updateListing(lane);
@@ -83,11 +86,16 @@ public final class LaneChooser extends Padded {
   }
 
   private void updateListing(LaneState lane) {
-    if (lane.isListed() && (!lane.hasRoom() || lane.queue.isEmpty())) {
-      heapOf(lane).remove(lane);
-    }
-    if (!lane.isListed() && lane.hasRoom() && !lane.queue.isEmpty()) {
+    if (lane.listed && !lane.isReady()) {
+      lane.listed = false;
+      if (lane.isReady()) {
+        lane.listed = true;
+      } else {
+        heapOf(lane).remove(lane); // Not sooner, or an M that goes idle could miss the lane.
+      }
+    } else if (!lane.listed && lane.isReady()) {
       heapOf(lane).add(lane);
+      lane.listed = true;
     }
   }
 
@@ -173,7 +181,7 @@ public final class LaneChooser extends Padded {
   }
 
   private boolean hasRival(LaneState lane) {
-    return foreground.size() > (lane.isListed() ? 1 : 0)
+    return foreground.size() > (lane.listed ? 1 : 0)
         || (lane != standard && !standard.queue.isEmpty())
         || isBackgroundDue();
   }
@@ -281,12 +289,12 @@ public final class LaneChooser extends Padded {
     lock.lock();
     try {
       lane.runningNanos += nanos;
-      if (!lane.isListed() && (lane != standard || standard.queue.isEmpty())) {
+      if (!lane.listed && (lane != standard || standard.queue.isEmpty())) {
         heap.catchUp(lane);
       }
       advanceClock(heap, lane);
       lane.virtualTime += (double) nanos / lane.settings.weight();
-      if (lane.isListed()) {
+      if (lane.listed) {
         heap.siftDown(lane);
       }
       if (lane.settings.background()) {
@@ -334,21 +342,34 @@ public final class LaneChooser extends Padded {
     }
   }
 
-  /** Sysmon only. Counts overruns of {@code lane} in or out. After the latter it must wake a P. */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
-  public void countOverruns(LaneState lane, int change) {
+  /**
+   * Any thread. Moves {@code m} to the lane that should count it. The caller must then wake a P.
+   */
+  void recount(M m, @Nullable LaneState served) {
     lock.lock();
     try {
-      if (lane.settings.background()) {
-        backgroundOverruns += change;
-      } else {
-        foregroundOverruns += change;
-      }
-      if (lane != standard) {
-        countComputing(lane, change);
-      }
+      LaneState before = m.overrunIn;
+      LaneState after = m.overrunsIn(served);
+      m.overrunIn = after;
+      countOverruns(after, 1);
+      countOverruns(before, -1);
     } finally {
       lock.unlock();
+    }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+  private void countOverruns(@Nullable LaneState lane, int change) {
+    if (lane == null) {
+      return;
+    }
+    if (lane.settings.background()) {
+      backgroundOverruns += change;
+    } else {
+      foregroundOverruns += change;
+    }
+    if (lane != standard) {
+      countComputing(lane, change);
     }
   }
 }

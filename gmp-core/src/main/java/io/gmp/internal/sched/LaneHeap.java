@@ -61,7 +61,6 @@ final class LaneHeap {
       siftUp(index, moved);
       siftDown(moved);
     }
-    lane.heapIndex = LaneState.UNLISTED;
   }
 
   private void siftUp(int start, LaneState lane) {

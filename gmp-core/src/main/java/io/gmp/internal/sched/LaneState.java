@@ -17,9 +17,6 @@ public final class LaneState extends Padded {
   /** The cap of a lane that has none. */
   public static final int UNCAPPED = Integer.MAX_VALUE;
 
-  /** In place of a position in a {@link LaneHeap}. */
-  static final int UNLISTED = -1;
-
   private static final int MAX_INBOXES = 4;
   private static final int STRIPES =
       Math.min(Integer.highestOneBit(Runtime.getRuntime().availableProcessors()), 64);
@@ -51,7 +48,11 @@ public final class LaneState extends Padded {
   double virtualTime;
 
   volatile long runningNanos;
-  volatile int heapIndex = UNLISTED;
+
+  /** Whether the lane is in a {@link LaneHeap}, and is not about to be removed. */
+  volatile boolean listed;
+
+  int heapIndex;
 
   /** The Ps that serve this lane, plus its goroutines that overrun. Not kept for the default. */
   volatile int computing;
@@ -80,13 +81,18 @@ public final class LaneState extends Padded {
     queue = new GlobalQueue(Math.min(STRIPES, MAX_INBOXES), () -> chooser.listIfReady(this));
   }
 
+  boolean isCapped() {
+    return settings.cap != UNCAPPED;
+  }
+
   /** Returns whether the cap allows one more P. */
   boolean hasRoom() {
     return computing < settings.cap;
   }
 
-  boolean isListed() {
-    return heapIndex != UNLISTED;
+  /** Returns whether one more P would find work here. */
+  boolean isReady() {
+    return hasRoom() && !queue.isEmpty();
   }
 
   /** Any thread. Each carrier has a line of its own, as far as they go round. */

@@ -127,7 +127,7 @@ public final class Lanes {
    */
   boolean mustRunRegardless(G g, LaneState lane) {
     Stack stack = g.stack;
-    return (lane.settings.background() || lane.settings.cap() != LaneState.UNCAPPED)
+    return (lane.settings.background() || lane.isCapped())
         && stack != null
         && VirtualThreads.isUnblocked(stack.thread);
   }
@@ -192,12 +192,29 @@ public final class Lanes {
     m.meter.stop(g); // So far, the stretch is the old lane's.
     g.ensureExtras().membership = membership;
     if (stack.inSyscall) {
-      m.preempt = true; // It moves when the blocking call ends.
-      return;
+      return; // It moves when the blocking call ends.
     }
     m.meter.start(g);
-    if (!m.lanes.fits(g, m.p)) {
-      stack.yieldTo(where);
+    if (!m.lanes.isServed(g, m)) {
+      yieldToOwnLane(stack, where);
+    }
+  }
+
+  /** Returns whether {@code m} has a P that serves the lane of its goroutine {@code g}. */
+  private boolean isServed(G g, M m) {
+    return fits(g, m.p) && !m.guard.isLost();
+  }
+
+  /**
+   * Yields the calling goroutine, so that it goes on with a P that serves its lane. If it is pinned
+   * it cannot, and just goes on; but in a lane that has a cap it waits on its own thread.
+   */
+  static void yieldToOwnLane(Stack stack, Stack.Requeue where) {
+    stack.yieldTo(where);
+    Lanes lanes = stack.engine.lanes;
+    G g = requireNonNull(stack.g);
+    if (lanes.queuing(g).isCapped() && !lanes.isServed(g, requireNonNull(M.current()))) {
+      ThreadLock.yieldPinned(stack, where);
     }
   }
 }

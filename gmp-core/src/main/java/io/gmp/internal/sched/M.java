@@ -73,6 +73,9 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   /** Set in place of {@link #nextP} when this M leaves the idle list to be the standby M. */
   volatile boolean standbyAssigned;
 
+  /** The lane that counts this M as an overrun. Written under the lock of {@link LaneChooser}. */
+  volatile @Nullable LaneState overrunIn;
+
   /** Where the OS describes this thread, if anywhere. */
   volatile @Nullable String statPath;
 
@@ -154,7 +157,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
     G g = handedBack;
     if (g != null) {
       handedBack = null;
-      if (!guard.isLost()) {
+      if (!guard.isLost() && lanes.fits(g, p)) { // The P may be another one by now.
         return g;
       }
       ready.global(g);
@@ -286,7 +289,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
     guard.acquire(next.id);
     next.m = this;
     standby.resign(this);
-    meterLoss();
+    lossChanged(null);
     if (Probes.armed()) {
       probes.gotP(this);
     }
@@ -372,20 +375,50 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   }
 
   /** Changes why this M has no P; returns false if it has a P or another reason by now. */
-  public boolean changeLoss(@Nullable Loss from, Loss to) {
+  public boolean changeLoss(@Nullable Loss from, @Nullable Loss to) {
     boolean changed = guard.changeLoss(from, to);
-    meterLoss();
+    lossChanged(null);
     return changed;
   }
 
   /** For this M, when it no longer runs a goroutine without a P. */
   void clearLoss() {
     guard.clearLoss();
+    lossChanged(null);
+  }
+
+  /**
+   * Any thread, after changing why this M has no P.
+   *
+   * @param served the lane of the P that the caller has just taken from this M, if it has
+   */
+  void lossChanged(@Nullable LaneState served) {
     meterLoss();
+    countOverrun(served);
+  }
+
+  /**
+   * Any thread. Counts this M against a lane while it overruns, and not otherwise. The loop ends in
+   * step with a racing M.
+   */
+  public void countOverrun(@Nullable LaneState served) {
+    while (lanes.areInUse() && overrunsIn(served) != overrunIn) {
+      lanes.chooser.recount(this, served);
+      idle.recheck();
+    }
+  }
+
+  /** Returns the lane that should count this M. Between two goroutines, that is its P's. */
+  @Nullable LaneState overrunsIn(@Nullable LaneState served) {
+    if (guard.loss() != Loss.OVERRUN) {
+      return null;
+    }
+    G g = goroutine();
+    return g != null ? lanes.of(g) : served != null ? served : overrunIn;
   }
 
   /** A goroutine is not charged while its M is blocked. The loop ends in step with a racing M. */
-  void meterLoss() {
+  private void meterLoss() {
     if (Accounting.armed()) {
       Loss metered;
       do {

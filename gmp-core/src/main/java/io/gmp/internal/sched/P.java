@@ -118,18 +118,33 @@ public final class P extends Padded {
     return earliest != NEVER && earliest <= Clock.now();
   }
 
-  /** Takes this P from {@code holder}, unless that is in the runtime. The caller then owns it. */
+  /**
+   * Takes this P from {@code holder}, unless that is in the runtime. The caller then owns it. The
+   * holder's goroutine goes on as an overrun, unless it is in a blocking call.
+   */
   public boolean retakeFrom(M holder) {
-    return retakeFrom(holder, null);
+    if (!retakeFrom(holder, M.Loss.OVERRUN)) {
+      return false;
+    }
+    if (holder.isInSyscall()) {
+      holder.changeLoss(M.Loss.OVERRUN, null);
+    } else {
+      holder.engine.sysmon.watch(holder);
+    }
+    return true;
   }
 
-  boolean retakeFrom(M holder, M.@Nullable Loss why) {
+  /**
+   * An overrun is counted while this P still serves its lane, so the cap never seems to have room.
+   */
+  boolean retakeFrom(M holder, M.Loss why) {
     if (!holder.guard.retake(id, why)) {
       return false;
     }
     m = null;
     holder.preempt = true;
     holder.recordLossOf(this);
+    holder.lossChanged(lane);
     return true;
   }
 

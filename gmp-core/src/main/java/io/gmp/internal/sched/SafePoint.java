@@ -32,7 +32,7 @@ public final class SafePoint {
     }
     boolean overran = m.loss() == M.Loss.OVERRUN;
     if (!m.reenter()) {
-      stack.yieldTo(overran ? Stack.Requeue.PREEMPTED : Stack.Requeue.WOKEN);
+      Lanes.yieldToOwnLane(stack, overran ? Stack.Requeue.PREEMPTED : Stack.Requeue.WOKEN);
       if (m.equals(M.current()) && m.guard.isLost() && m.loss() == null) {
         m.engine.sysmon.retryPreempt(m);
       }
@@ -45,9 +45,9 @@ public final class SafePoint {
     boolean fits = m.lanes.fits(g, m.p);
     m.guard.leave();
     if (expired || (overran && !fits)) {
-      stack.yieldTo(Stack.Requeue.PREEMPTED);
+      Lanes.yieldToOwnLane(stack, Stack.Requeue.PREEMPTED);
     } else if (!fits) {
-      stack.yieldTo(Stack.Requeue.WOKEN); // The P serves another lane.
+      Lanes.yieldToOwnLane(stack, Stack.Requeue.WOKEN); // The P serves another lane.
     }
   }
 }

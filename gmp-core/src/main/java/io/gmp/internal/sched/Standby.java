@@ -66,7 +66,7 @@ public final class Standby {
       }
       G g = open ? global.pollWoken() : null;
       if (g != null) {
-        m.preempt = false;
+        m.preempt = g.membership() != null; // A monitor's next owner must go back to its lane.
         busySince = Clock.now();
         if (!m.equals(holder.get())) {
           m.preempt = true; // Sysmon has just dismissed this M, and will not watch the goroutine.

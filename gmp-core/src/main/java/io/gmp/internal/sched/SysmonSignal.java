@@ -46,10 +46,19 @@ public final class SysmonSignal {
   /** Called on an M that has no P and is pinned. Sysmon will ask it to yield until it can. */
   void retryPreempt(M m) {
     m.changeLoss(null, M.Loss.PINNED);
-    newlyWithoutP.add(m);
+    watch(m);
   }
 
-  /** Sysmon only. Returns the next M that {@link #retryPreempt} reported, if any. */
+  /** Has sysmon keep looking at an M that runs a goroutine without a P. */
+  void watch(M m) {
+    try {
+      newlyWithoutP.add(m);
+    } catch (OutOfMemoryError e) {
+      // The M goes unwatched until its goroutine yields. The caller may be holding a P.
+    }
+  }
+
+  /** Sysmon only. Returns the next M that {@link #watch} reported, if any. */
   public @Nullable M pollNewlyWithoutP() {
     return newlyWithoutP.poll();
   }

@@ -58,9 +58,29 @@ public final class ThreadLock {
     release();
   }
 
+  /** Yields a goroutine that cannot unmount, as if it were locked. */
+  static void yieldPinned(Stack stack, Stack.Requeue where) {
+    if (stack.lock != null) {
+      stack.lock.yieldTo(where);
+      return;
+    }
+    ThreadLock lock;
+    try {
+      lock = new ThreadLock(requireNonNull(M.current()), stack);
+    } catch (OutOfMemoryError e) {
+      return; // It goes on, and tries again at a later safe point.
+    }
+    stack.lock = lock;
+    VirtualThreads.pin();
+    try {
+      lock.yieldTo(where);
+    } finally {
+      lock.release();
+    }
+  }
+
   /** Queues the goroutine and waits on its own thread until it is dequeued. */
   void yieldTo(Stack.Requeue where) {
-
     G g = requireNonNull(stack.g);
     // First, so that whoever dequeues the goroutine never meets an M that still has a P.
     m.handoff.giveUpP(m);
