@@ -35,7 +35,12 @@ public final class Demo {
     }
     // The million come last: collecting them would disturb whatever was timed next.
     perform(
-        List.of(new HashTree(tree), new SpawnRace(), new TimeoutBesideHogs(), new ParkMillion()));
+        List.of(
+            new BeforeAndAfter(),
+            new HashTree(tree),
+            new SpawnRace(),
+            new TimeoutBesideHogs(),
+            new ParkMillion()));
   }
 
   private static void live(String port) throws InterruptedException {
