@@ -60,27 +60,33 @@ public final class TimeoutHook {
     }
     tried = true;
     try {
-      fillSlots();
-      inForce = TimeoutSelfTest.passes();
-    } catch (Exception | LinkageError e) {
-      // A router that is left behind passes everything on.
+      inForce = fillSlotsAndTest();
+    } catch (Exception | LinkageError differs) {
+      // Timed waits go the JDK's way, and the statistics say so.
     }
   }
 
-  private static void fillSlots() throws ReflectiveOperationException, IOException {
+  private static boolean fillSlotsAndTest()
+      throws ReflectiveOperationException, IOException, InterruptedException {
     Lookups owner = Lookups.in(SLOTS_OWNER);
-    var slots =
-        (ScheduledExecutorService[])
-            owner.staticValue("INSTANCE", ScheduledExecutorService[].class);
+    Object[] slots = (Object[]) owner.staticValue("INSTANCE", ScheduledExecutorService[].class);
     synchronized (slots) { // Against other copies of gmp.
-      Lookups router = owner.defineCopy(TimeoutRouter.class, ROUTER_NAME);
-      for (int i = 0; i < slots.length; i++) {
-        if (!slots[i].getClass().getName().equals(ROUTER_NAME)) {
-          slots[i] =
-              (ScheduledExecutorService)
-                  router.newInstance(ScheduledExecutorService.class, slots[i]);
+      Object[] before = slots.clone();
+      boolean passed = false;
+      try {
+        Lookups router = owner.defineCopy(TimeoutRouter.class, ROUTER_NAME);
+        for (int i = 0; i < slots.length; i++) {
+          if (!router.target().isInstance(slots[i])) {
+            slots[i] = router.newInstance(ScheduledExecutorService.class, slots[i]);
+          }
+        }
+        passed = TimeoutSelfTest.passes();
+      } finally {
+        if (!passed) {
+          System.arraycopy(before, 0, slots, 0, slots.length);
         }
       }
+      return passed;
     }
   }
 

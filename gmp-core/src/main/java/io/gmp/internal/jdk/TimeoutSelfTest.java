@@ -29,6 +29,14 @@ final class TimeoutSelfTest extends Thread implements TimeoutHook.Carrier, Execu
 
   @Override
   public void run() {
+    try {
+      passed = drive();
+    } catch (RuntimeException | LinkageError differs) {
+      passed = false;
+    }
+  }
+
+  private boolean drive() {
     Runnable continuation = VirtualThreads.continuation(sleeper);
     sleeper.start();
     continuation.run();
@@ -38,7 +46,7 @@ final class TimeoutSelfTest extends Thread implements TimeoutHook.Carrier, Execu
     boolean resubmitted = starts == 2 && cancels == 1 && submissions == 2;
     sleeper.interrupt(); // Ends it, however far it has come.
     continuation.run();
-    passed = parked && resubmitted && cancels == 2 && !sleeper.isAlive();
+    return parked && resubmitted && cancels == 2 && !sleeper.isAlive();
   }
 
   @Override
