@@ -128,10 +128,10 @@ public final class Go {
    * }
    * }
    *
-   * <p>An adopted thread runs on the scheduler of the goroutine that starts it, or else on the
-   * default one, and closing that scheduler cancels it. It is still the JDK's virtual thread and is
-   * never reused. What escapes it goes to its uncaught-exception handler and is no panic, and
-   * {@link Scheduler.Builder#propagate} is not applied.
+   * <p>An adopted thread runs on the scheduler and in the lane of the goroutine that starts it, or
+   * else on the default scheduler, and closing that scheduler cancels it. It is still the JDK's
+   * virtual thread and is never reused. What escapes it goes to its uncaught-exception handler and
+   * is no panic, and {@link Scheduler.Builder#propagate} is not applied.
    *
    * @throws IllegalStateException if another copy of gmp has adopted them; if later threads might
    *     escape, as they may once the JDK's scheduler has run any; or if this JDK's internals differ

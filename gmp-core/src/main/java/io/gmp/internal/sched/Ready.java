@@ -26,6 +26,14 @@ final class Ready {
 
   /** Called by the waker. If that holds one of this engine's Ps, {@code g} goes to its runnext. */
   void woken(G g) {
+    woken(g, false);
+  }
+
+  /**
+   * As {@link #woken(G)}, but a goroutine that has {@code joined} a thread goes behind the P's
+   * other work. It may well join that next, and from runnext it would switch twice for each thread.
+   */
+  void woken(G g, boolean joined) {
     if (Probes.armed()) {
       probes.readied(g);
     }
@@ -35,11 +43,11 @@ final class Ready {
     } else if (m.polled != null) {
       m.polled.add(g);
     } else {
-      wokenOn(m, g);
+      wokenOn(m, g, joined);
     }
   }
 
-  void wokenOn(M m, G g) {
+  void wokenOn(M m, G g, boolean joined) {
     Guard guard = m.guard;
     int token = guard.enter();
     if (token == Guard.LOST) {
@@ -52,6 +60,9 @@ final class Ready {
         elsewhere(g);
       } else if (global.wokenGoFirst() && p.queue.hasNext() && p.queue.size() != 0) {
         first(g); // Or the goroutine in runnext would go behind all that the ring holds.
+      } else if (joined && !p.queue.isEmpty() && !global.wokenGoFirst()) {
+        p.queue.add(g);
+        idle.wakeP();
       } else {
         idle.wakeAfterRunnext(p, p.queue.addNext(g));
       }

@@ -24,7 +24,8 @@ public class StackState {
   private static final int PARKED = 3;
   private static final VarHandle WORD = Fields.handle(MethodHandles.lookup(), "word", int.class);
 
-  private volatile int word = CACHED;
+  /** Starts as CACHED. An initialiser would cost a fence for each new stack. */
+  private volatile int word;
 
   StackState() {}
 

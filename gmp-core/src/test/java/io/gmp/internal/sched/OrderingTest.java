@@ -5,15 +5,18 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Goroutine;
+import io.gmp.Lane;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.sync.WaitGroup;
+import io.gmp.testing.Await;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
@@ -36,6 +39,48 @@ final class OrderingTest {
     for (int tick = 0; tick < TICK_PHASES; tick++) {
       assertEquals(List.of(5, 1, 2, 3, 4), order(tick, () -> spawnNumbered(5)));
     }
+  }
+
+  /** Go has no such wait. From runnext the joiner would run after each thread. */
+  @Test
+  void whoeverJoinsAThreadGoesBehindTheOthersThatItHasStarted() throws Exception {
+    Body joinsTheFirst =
+        () -> {
+          List<Thread> threads =
+              IntStream.of(1, 2, 3)
+                  .mapToObj(i -> scheduler.threadFactory().newThread(() -> events.add(i)))
+                  .toList();
+          threads.forEach(Thread::start);
+          threads.getFirst().join();
+          events.add("joiner");
+        };
+    assertEquals(List.of(3, 1, 2, "joiner"), order(1, joinsTheFirst));
+  }
+
+  @Test
+  void aJoinerOfAnotherLaneStaysOutOfTheRing() throws Exception {
+    Lane lane = scheduler.lane("batch").build();
+    CountDownLatch joining = new CountDownLatch(1);
+    Thread thread =
+        scheduler
+            .threadFactory()
+            .newThread(
+                (Body)
+                    () -> {
+                      joining.await();
+                      Go.spawn(() -> {});
+                    });
+    thread.start();
+    Goroutine joiner =
+        lane.spawn(
+            () -> {
+              thread.join();
+              events.add(p.lane.settings().name());
+            });
+    Await.parked(joiner);
+    joining.countDown();
+    joiner.join();
+    assertEquals(List.of("batch"), events);
   }
 
   @Test
