@@ -11,7 +11,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * A program written for virtual threads. Its first line is all that it knows of gmp. It prints how
- * many requests it serves in a second, and how many milliseconds one takes beside busy loops.
+ * many requests it serves in a second, how many milliseconds one takes beside busy loops, and what
+ * carries its threads.
  */
 final class AdoptedProgram {
   private static final long ROUND_NANOS = 1_000_000_000;
@@ -24,8 +25,16 @@ final class AdoptedProgram {
     }
     try (var executor = Executors.newVirtualThreadPerTaskExecutor()) {
       requestsPerSecond(executor); // Warms up.
-      System.out.println(requestsPerSecond(executor) + " " + millisBesideLoops(executor));
+      long rate = requestsPerSecond(executor);
+      long millis = millisBesideLoops(executor);
+      System.out.println(
+          rate + " " + millis + " " + executor.submit(AdoptedProgram::carrier).get());
     }
+  }
+
+  /** A virtual thread describes itself as {@code VirtualThread[#7]/runnable@pool-1-worker-2}. */
+  private static String carrier() {
+    return Thread.currentThread().toString().replaceFirst(".*@([^-]*)-.*", "$1");
   }
 
   /** A request makes eight calls at once, each of which takes a millisecond. */

@@ -33,8 +33,9 @@ final class BeforeAndAfter implements Act {
     String[] figures = line.split(" ", -1);
     return Row.of(
         what,
-        "%,d requests a second; one took %,d ms beside busy loops",
+        "%,d requests a second on %s; one took %,d ms beside busy loops",
         Long.parseLong(figures[0]),
+        figures[2],
         Long.parseLong(figures[1]));
   }
 }
