@@ -1,6 +1,7 @@
 package io.gmp.adoption;
 
 import static io.gmp.adoption.Adopting.onVirtualThread;
+import static java.util.Collections.nCopies;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -12,9 +13,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Goroutine;
+import io.gmp.Lane;
 import io.gmp.Scheduler;
 import io.gmp.diag.Diagnostics;
 import io.gmp.internal.jdk.Log;
+import io.gmp.internal.sched.Engine;
+import io.gmp.internal.sched.G;
 import io.gmp.sim.Simulation;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
@@ -25,6 +29,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
@@ -33,6 +38,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Logger;
@@ -262,6 +269,53 @@ final class AdoptedThreadsTest {
       }
       child.start();
       assertSame(Go.scheduler(), task.get());
+    }
+
+    public static void itRunsInItsStartersLaneWhereverItWasMade() throws Exception {
+      try (Scheduler scheduler = Scheduler.builder().maxProcs(2).build()) {
+        Lane lane = scheduler.lane("batch").build();
+        assertEquals(
+            "batch", lane.call(() -> onVirtualThread(() -> onVirtualThread(Checks::lane))));
+
+        FutureTask<String> outsider = new FutureTask<>(Checks::lane);
+        Thread madeOutside = Thread.ofVirtual().unstarted(outsider);
+        lane.spawn(madeOutside::start);
+        assertEquals("batch", outsider.get());
+
+        FutureTask<String> insider = new FutureTask<>(Checks::lane);
+        Thread madeInside = lane.call(() -> Thread.ofVirtual().unstarted(insider));
+        scheduler.run(madeInside::start);
+        assertEquals("default", insider.get());
+      }
+    }
+
+    private static String lane() {
+      return Engine.current().lanes().of(G.current()).settings().name();
+    }
+
+    /** A P that serves the default lane may fire their timers, and must not run them for that. */
+    public static void itsTimedWaitsKeepItInItsLaneAndUnderTheCap() throws Exception {
+      AtomicInteger computing = new AtomicInteger();
+      Callable<String> sleeper =
+          () -> {
+            for (int i = 0; i < 20; i++) {
+              assertFalse(new Semaphore(0).tryAcquire(200, TimeUnit.MICROSECONDS));
+              assertEquals(1, computing.incrementAndGet());
+              for (long end = System.nanoTime() + 50_000; System.nanoTime() < end; ) {}
+              computing.decrementAndGet();
+            }
+            return lane();
+          };
+      try (Scheduler scheduler = Scheduler.builder().maxProcs(2).timeSlice(Duration.ZERO).build();
+          Hogs hogs = new Hogs();
+          ExecutorService executor = Executors.newVirtualThreadPerTaskExecutor()) {
+        scheduler.spawn(() -> hogs.repeat(Go::gosched));
+        Lane lane = scheduler.lane("batch").maxProcs(1).build();
+        for (Future<String> where : lane.call(() -> executor.invokeAll(nCopies(8, sleeper)))) {
+          assertEquals("batch", where.get());
+        }
+        Await.until(() -> lane.stats().goroutines() == 0);
+      }
     }
 
     public static void itIsPartOfASimulationThatStartsIt() throws Exception {

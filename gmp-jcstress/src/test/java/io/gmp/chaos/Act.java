@@ -18,6 +18,8 @@ enum Act {
   SEMAPHORE(Locks::semaphore),
   TURNS(Locks::turns),
   TIMERS(Clocks::timers),
+  JDK_TIMEOUTS(JdkThreads::timeouts),
+  VIRTUAL_THREADS(JdkThreads::startAndInterrupt),
   CONTEXTS(Clocks::contexts),
   DEADLINE_BEHIND_LOOPS(Deadlines::behindLoops),
   DEADLINES_IN_CALLS(Deadlines::inCalls),

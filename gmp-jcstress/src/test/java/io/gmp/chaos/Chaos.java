@@ -1,5 +1,6 @@
 package io.gmp.chaos;
 
+import io.gmp.Go;
 import io.gmp.internal.sched.EngineDump;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -14,6 +15,8 @@ import java.util.logging.Logger;
  * chaos.repeat} plays the first seed again and again.
  */
 public final class Chaos {
+  static final boolean ADOPTS = Boolean.getBoolean("chaos.adopt");
+
   private static final Duration TICK = Duration.ofMillis(100);
   private static final Duration HUNG_AFTER =
       Duration.ofSeconds(Long.getLong("watchdog.seconds", 60));
@@ -33,6 +36,9 @@ public final class Chaos {
 
   static void main() throws Exception {
     director = Thread.currentThread();
+    if (ADOPTS) {
+      Go.adoptVirtualThreads();
+    }
     Thread.setDefaultUncaughtExceptionHandler(
         (_, failure) -> {
           if (!(failure instanceof Spawns.PlannedPanic)) {

@@ -33,9 +33,9 @@ final class ChaosTest {
 
   @ParameterizedTest
   @CsvSource({
-    "1000000, true,  -XX:+UseG1GC -XX:TieredStopAtLevel=4",
+    "1000000, true,  -XX:+UseG1GC -XX:TieredStopAtLevel=4 -Dchaos.adopt=true",
     "2000000, true,  -XX:+UseZGC -XX:TieredStopAtLevel=1",
-    "3000000, true,  -XX:+UseSerialGC -Xint",
+    "3000000, true,  -XX:+UseSerialGC -Xint -Dchaos.adopt=true",
     "4000000, false, -XX:+UseParallelGC -XX:TieredStopAtLevel=4 -XX:-TieredCompilation"
   })
   void everythingAtOnce(long seed, boolean delays, String jvm) throws Exception {

@@ -50,7 +50,7 @@ final class Rewriter {
               + "|java/util/concurrent/locks/LockSupport\\..*"
               + "|java/lang/Thread\\.(interrupt|interrupted|yield|start)"
               + "|java/nio/channels/Selector\\..*"
-              + "|io/gmp/internal/jdk/VirtualThreads\\.tryUnparkParked");
+              + "|io/gmp/internal/jdk/VirtualThreads\\.tryUnpark\\w+");
 
   private final Map<String, Check> checksToPlace =
       new HashMap<>(
