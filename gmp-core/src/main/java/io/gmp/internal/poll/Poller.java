@@ -10,7 +10,7 @@ public interface Poller {
 
   /**
    * Unparks those whose I/O is ready, waiting for one at most {@code timeoutMillis}, which may be
-   * 0. One platform thread at a time calls this. It must not throw or run user code.
+   * 0. One thread at a time calls this, and cannot unmount. It must not throw or run user code.
    */
   void poll(long timeoutMillis);
 

@@ -4,6 +4,7 @@ import static io.gmp.internal.timer.Timer.NEVER;
 
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.SocketHook;
+import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.poll.JdkSocketPoller;
 import io.gmp.internal.poll.Poller;
 import io.gmp.internal.poll.PollerHost;
@@ -192,12 +193,17 @@ public final class Netpoll {
     return !token.get() && token.compareAndSet(false, true);
   }
 
+  /**
+   * Between two bodies the caller is a virtual thread, which a Selector's monitors could unmount.
+   */
   private GList collect(M m, long timeoutMillis) {
+    VirtualThreads.pin();
     m.polled = m.pollBuffer;
     try {
       pollAndReturnToken(timeoutMillis);
     } finally {
       m.polled = null;
+      VirtualThreads.unpin();
     }
     return m.pollBuffer;
   }
