@@ -18,7 +18,7 @@ final class Overload {
 
   Overload(Engine engine) {
     global = engine.global();
-    maxOverrun = engine.config().maxOverrun();
+    maxOverrun = engine.config().timeSliceNanos() == 0 ? 0 : engine.config().maxOverrun();
   }
 
   /** Called at the start of each pass. */
@@ -52,9 +52,14 @@ final class Overload {
     return now < longHogsUntil;
   }
 
+  /** Returns whether the limit allows one overrun more than {@code overruns}. */
+  boolean isBelowLimit(int overruns) {
+    return overruns < maxOverrun;
+  }
+
   /** Returns whether the heap and the limit allow one overrun more than {@code overruns}. */
   boolean allowsOverrun(int overruns, long now) {
-    return overruns < maxOverrun && heap.allowsOverrun(overruns, now);
+    return isBelowLimit(overruns) && heap.allowsOverrun(overruns, now);
   }
 
   void overran(int overruns, long now) {

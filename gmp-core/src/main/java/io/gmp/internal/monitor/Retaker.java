@@ -92,7 +92,8 @@ final class Retaker {
     withoutP.inspect(now, trusted);
     overload.update(now, withoutP);
     Finding finding = overload.hasLongHogs(now) ? Finding.STALLED : Finding.NOTHING;
-    boolean stuck = idle.procs() == 0;
+    boolean allBusy = idle.procs() == 0;
+    boolean stuck = allBusy;
     P[] inUse = procs.inUse();
     for (P p : inUse) {
       if (p.id() == samples.size()) {
@@ -103,13 +104,16 @@ final class Retaker {
       if (one.compareTo(finding) > 0) {
         finding = one;
       }
-      stuck &= p.holder() == null || sample.stalledSince != now;
+      if (p.holder() != null && sample.stalledSince == now) {
+        stuck = false;
+      } else if (allBusy) {
+        timers.fireNow(p); // No M will: only an M that is out of work looks at another P's timers.
+      }
     }
     if (stuck) {
       if (hasOverruns()) {
         overload.workWaitsBehindHog(now);
       }
-      timers.fireAll(); // No M will.
       if (trusted && overload.hasLongHogs(now)) {
         retakeEarly(inUse, now);
       }
@@ -223,7 +227,6 @@ final class Retaker {
   /** Takes {@code p} from a goroutine that computes, if one more may overrun. */
   private boolean overrun(P p, M m, long now) {
     if (!overload.allowsOverrun(withoutP.overruns(), now)) {
-      timers.fireNow(p); // Nobody else will.
       handoff.releaseWokenNext(p);
       return false;
     }
@@ -248,12 +251,13 @@ final class Retaker {
 
   /** While goroutines overrun, a P can be a long time waiting for a thread or for the OS. */
   private void updateStandby(long now, boolean stuck) {
-    M overrunning = standby.overrunning(now);
-    if (overrunning != null) {
-      withoutP.add(overrunning, now);
-      standby.dismissAsOverrun(overrunning);
+    boolean wanted =
+        hasOverruns() && overload.isBelowLimit(withoutP.overruns()) && !threads.isStarved();
+    M leaving = standby.dueToLeave(now, wanted);
+    if (leaving != null) {
+      withoutP.add(leaving, now);
+      standby.dismiss(leaving);
     }
-    boolean room = withoutP.overruns() < config.maxOverrun() && !threads.isStarved();
-    standby.update(hasOverruns() && room, stuck);
+    standby.setOpen(wanted && stuck);
   }
 }

@@ -76,6 +76,9 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   /** The lane that counts this M as an overrun. Written under the lock of {@link LaneChooser}. */
   volatile @Nullable LaneState overrunIn;
 
+  /** When this M, as the standby M, took its goroutine. NEVER while it has none. */
+  volatile long standbyBusySince;
+
   /** Where the OS describes this thread, if anywhere. */
   volatile @Nullable String statPath;
 

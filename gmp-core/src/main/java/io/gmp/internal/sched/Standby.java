@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * quick to run one that wakes. So while no P is moving, the standby M runs the global queue's woken
  * list without a P. If one of them computes for a slice it counts as an overrun, and another M
  * stands by. Ps take from that list too, so nothing depends on the standby M.
+ *
+ * <p>No goroutine escapes sysmon's watch when the M is dismissed. The M marks itself busy and then
+ * reads the holder, before it takes one; sysmon clears the holder and then reads the mark.
  */
 public final class Standby {
   private final GlobalQueue global;
@@ -25,9 +28,6 @@ public final class Standby {
 
   /** Whether no P is moving. Written by sysmon. */
   private volatile boolean open;
-
-  /** When the standby M took its goroutine, or NEVER while it has none. */
-  private volatile long busySince = NEVER;
 
   Standby(Engine engine) {
     global = engine.global;
@@ -46,7 +46,9 @@ public final class Standby {
 
   /** Makes {@code m} the standby M, or leaves none. */
   void assign(@Nullable M m) {
-    busySince = NEVER;
+    if (m != null) {
+      m.standbyBusySince = NEVER;
+    }
     holder.set(m);
   }
 
@@ -59,52 +61,63 @@ public final class Standby {
   /** Waits for a goroutine for as long as {@code m} is the standby M; null once it is not. */
   @Nullable G await(M m) {
     while (m.equals(holder.get())) {
-      busySince = NEVER;
       if (goroutines.isTerminated()) {
         resign(m);
         break;
       }
-      G g = open ? global.pollWoken() : null;
+      G g = poll(m);
       if (g != null) {
         m.preempt = g.membership() != null; // A monitor's next owner must go back to its lane.
-        busySince = Clock.now();
-        if (!m.equals(holder.get())) {
-          m.preempt = true; // Sysmon has just dismissed this M, and will not watch the goroutine.
-        }
         return g;
       }
+      m.standbyBusySince = NEVER;
       Thread.interrupted();
       LockSupport.park(this);
     }
     return null;
   }
 
-  /** Sysmon only. An M is {@code wanted} while goroutines overrun and one more may. */
-  public void update(boolean wanted, boolean stuck) {
-    if (open != (wanted && stuck)) {
-      open = wanted && stuck;
+  /** Takes a woken goroutine, if no P is moving and {@code m} is still the standby M. */
+  @Nullable G poll(M m) {
+    if (!open || !global.hasWoken()) {
+      return null;
+    }
+    m.standbyBusySince = Clock.now();
+    return m.equals(holder.get()) ? global.pollWoken() : null;
+  }
+
+  /** Sysmon only, at each pass. Says whether the standby M should run goroutines. */
+  public void setOpen(boolean value) {
+    if (open != value) {
+      open = value;
     }
     M m = holder.get();
-    if (m == null && open) {
+    if (value && m == null) {
       threads.requestStandby();
-    } else if (open && global.hasWoken()) {
-      LockSupport.unpark(m);
-    } else if (m != null && !wanted && busySince == NEVER && holder.compareAndSet(m, null)) {
-      m.preempt = true; // In case it has just taken a goroutine.
+    } else if (value && global.hasWoken()) {
       LockSupport.unpark(m);
     }
   }
 
-  /** Sysmon only. Returns the standby M if its goroutine has used up a slice. */
-  public @Nullable M overrunning(long now) {
+  /**
+   * Sysmon only. Returns the standby M if its goroutine has used up a slice, or if it has none and
+   * is not {@code wanted}.
+   */
+  public @Nullable M dueToLeave(long now, boolean wanted) {
     M m = holder.get();
-    return m != null && now - busySince >= sliceNanos ? m : null;
+    if (m == null) {
+      return null;
+    }
+    long since = m.standbyBusySince;
+    return (since == NEVER ? !wanted : now - since >= sliceNanos) ? m : null;
   }
 
-  /** Sysmon only. Makes the standby M an overrun, unless it has a P by now. */
-  public void dismissAsOverrun(M m) {
+  /** Sysmon only. If {@code m} has a goroutine and no P, it becomes an overrun. */
+  public void dismiss(M m) {
     if (holder.compareAndSet(m, null)) {
-      m.changeLoss(null, M.Loss.OVERRUN);
+      if (m.standbyBusySince != NEVER) {
+        m.changeLoss(null, M.Loss.OVERRUN);
+      }
       LockSupport.unpark(m); // If it has gone idle meanwhile, it clears the mark.
     }
   }

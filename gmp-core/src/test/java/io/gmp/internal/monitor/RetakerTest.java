@@ -1,56 +1,40 @@
 package io.gmp.internal.monitor;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
 
+import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Engine;
-import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.Ms;
-import io.gmp.internal.sched.OsProbe;
 import io.gmp.internal.sched.P;
-import io.gmp.testing.Await;
-import io.gmp.testing.Hogs;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.gmp.internal.timer.Timer;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** The test plays sysmon on an engine that has none, and decides what the OS says of the M. */
+/** The test plays sysmon and the Ms, since a real P may stall at any pass. */
 final class RetakerTest {
-  private static final long PASS_NANOS = 20_000_000;
-
-  private final Engine engine = new Engine(Config.DEFAULTS, this);
-  private final Retaker retaker = new Retaker(engine);
-  private long now;
-
   @Test
-  void aComputationKeepsItsPThroughBriefSleepsAndLosesItToALastingOne(@TempDir Path directory)
-      throws IOException, InterruptedException {
-    Path running = Files.writeString(directory.resolve("running"), "1 (m) R 0");
-    Path asleep = Files.writeString(directory.resolve("asleep"), "1 (m) S 0");
-    P p = engine.idle().takeP(engine.procs().inUse()[0], false);
-    M m = new M(engine, "m", p);
-    try (Hogs hogs = new Hogs()) {
-      Ms.queueLast(p, hogs::spin);
-      m.start();
-      hogs.awaitStarted(1);
-      pass(m, running);
-      for (int i = 0; i < 20; i++) {
-        pass(m, running);
-        pass(m, asleep);
-      }
-      assertNull(m.loss());
-      Await.until(() -> pass(m, asleep) == Retaker.Finding.BLOCKED);
-      assertEquals(M.Loss.BLOCKED, m.loss());
+  void theTimersOfAStalledPFireThoughAnotherPIsMoving() {
+    Engine engine = new Engine(new Config("test", 2, 0, 10, 0, 1 << 20, false, 1), this);
+    Retaker retaker = new Retaker(engine);
+    P[] procs = engine.procs().inUse();
+    List<P> fired = new ArrayList<>();
+    for (P p : procs) {
+      Ms.occupy(engine, p);
+      Timer timer =
+          new Timer() {
+            @Override
+            protected void fire(long now) {
+              fired.add(p);
+            }
+          };
+      p.timers().add(timer, Clock.now());
     }
-    m.join();
-  }
-
-  private Retaker.Finding pass(M m, Path stat) {
-    OsProbe.describe(m, stat);
-    now += PASS_NANOS;
-    return retaker.inspect(now, true);
+    for (long pass = 1; pass <= 2; pass++) {
+      Ms.dispatch(procs[1]);
+      retaker.inspect(pass, false);
+    }
+    assertEquals(List.of(procs[0]), fired);
   }
 }

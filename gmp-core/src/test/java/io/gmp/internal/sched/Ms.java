@@ -6,6 +6,7 @@ import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Scheduler;
 import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +27,26 @@ public final class Ms {
 
   static long overrunning(Engine engine) {
     return of(engine).stream().filter(m -> m.loss() == M.Loss.OVERRUN).count();
+  }
+
+  /** In an engine that has no threads, gives the idle {@code p} to an M that never starts. */
+  public static void occupy(Engine engine, P p) {
+    M m = new M(engine, "m", engine.idle.takeP(p, false));
+    m.acceptNextP();
+    m.guard.leave();
+  }
+
+  /** Makes an {@link #occupy occupied} P look as if it had switched goroutines. */
+  public static void dispatch(P p) {
+    p.schedTick++;
+  }
+
+  /** Waits until sysmon, which must be awake, has had that many chances to act. */
+  static void awaitSysmonPasses(Engine engine, int count) {
+    for (int i = 0; i < count; i++) {
+      long before = engine.timers.roughNow();
+      Await.until(() -> engine.timers.roughNow() != before);
+    }
   }
 
   /** Passes safe points until the calling goroutine has a P. */

@@ -2,7 +2,7 @@ package io.gmp.internal.sched;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -14,6 +14,7 @@ import io.gmp.Schedulers;
 import io.gmp.Task;
 import io.gmp.context.Context;
 import io.gmp.context.DeadlineExceededException;
+import io.gmp.internal.jdk.StackSize;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
 import io.gmp.testing.Hogs;
@@ -130,20 +131,22 @@ final class OverloadTest {
   @Test
   void withoutSlicesADeadlineStillStopsALoop() throws Exception {
     try (Scheduler scheduler = Schedulers.cooperative().build()) {
-      Body loop =
-          () -> {
-            while (!Thread.interrupted()) {
-              Thread.onSpinWait();
-            }
-            throw new InterruptedException();
-          };
       scheduler.run(
           () -> {
             try (var context = Context.background().withTimeout(Duration.ofMillis(50))) {
-              assertThrows(DeadlineExceededException.class, () -> context.run(loop::execute));
+              assertThrows(
+                  DeadlineExceededException.class,
+                  () -> context.run(OverloadTest::loopUntilInterrupted));
             }
           });
     }
+  }
+
+  private static void loopUntilInterrupted() throws InterruptedException {
+    while (!Thread.interrupted()) {
+      Thread.onSpinWait();
+    }
+    throw new InterruptedException();
   }
 
   @ParameterizedTest
@@ -177,6 +180,35 @@ final class OverloadTest {
         release.release();
       }
       Await.until(() -> m.loss() == M.Loss.OVERRUN);
+    }
+  }
+
+  @Test
+  void withoutSlicesAGoroutineThatComputesAfterBlockingLetsNoOtherOverrun() throws Exception {
+    try (Scheduler scheduler = Schedulers.cooperative().build();
+        Hogs hogs = new Hogs()) {
+      Semaphore release = new Semaphore(0);
+      Semaphore wake = new Semaphore(0);
+      Goroutine woken = scheduler.spawn(() -> wake.acquire());
+      Await.parked(woken);
+      CompletableFuture<M> carrier = new CompletableFuture<>();
+      scheduler.spawn(
+          () -> {
+            carrier.complete(M.current());
+            blockThread(release);
+            hogs.spin();
+          });
+      M back = carrier.get();
+      Await.until(() -> back.loss() == M.Loss.BLOCKED);
+      M holder = Ms.startHog(scheduler, hogs);
+      release.release();
+      Await.until(() -> back.loss() == M.Loss.OVERRUN);
+      Goroutine fresh = scheduler.spawn(() -> {});
+      wake.release();
+      Ms.awaitSysmonPasses(Schedulers.engine(scheduler), 100);
+      assertNotNull(holder.heldP());
+      assertEquals(G.Phase.RUNNABLE, ((G) fresh).phase());
+      assertEquals(G.Phase.RUNNABLE, ((G) woken).phase());
     }
   }
 
@@ -227,18 +259,18 @@ final class OverloadTest {
   void aStackThatHasGrownLargeIsNotKept() throws Exception {
     try (Scheduler scheduler = Schedulers.cooperative().build()) {
 
-      Thread grown = scheduler.call(() -> waitAtDepth(3_000));
+      assertTrue(scheduler.call(() -> sizeAfterYieldAtDepth(3_000)) > 32 << 10);
       Rest.await(scheduler);
-      assertFalse(grown.isAlive());
+      assertTrue(scheduler.call(() -> StackSize.of(Thread.currentThread())) <= 32 << 10);
     }
   }
 
-  private static Thread waitAtDepth(int depth) throws InterruptedException {
+  private static long sizeAfterYieldAtDepth(int depth) {
     if (depth == 0) {
-      Go.sleep(Duration.ofMillis(1));
-      return Thread.currentThread();
+      Go.gosched();
+      return StackSize.of(Thread.currentThread());
     }
-    return waitAtDepth(depth - 1);
+    return sizeAfterYieldAtDepth(depth - 1);
   }
 
   @Test
