@@ -5,13 +5,16 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.gmp.chan.ReceiveChan;
 import io.gmp.chan.Received;
+import io.gmp.internal.cancel.Listener;
 import io.gmp.stress.Meeting;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.I_Result;
 import org.openjdk.jcstress.infra.results.ZZZ_Result;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 import org.openjdk.jcstress.infra.results.Z_Result;
@@ -69,6 +72,76 @@ public final class ContextStress {
     public void judge(ZZ_Result result) {
       result.r1 = child.isDone();
       result.r2 = child.expiry != null && child.expiry.stop();
+    }
+  }
+
+  /** The timer marks only its own context, and sends for help if that has dependents. */
+  @JCStressTest
+  @Outcome(id = "true", expect = ACCEPTABLE, desc = "The child ended")
+  @Outcome(expect = FORBIDDEN, desc = "The timer saw no child, and the child saw no deadline")
+  @State
+  public static class DeadlineAgainstNewChild {
+    private final Meeting meeting = new Meeting();
+    private final Cancellable parent = (Cancellable) Context.background().withCancel();
+    private CancelContext child;
+
+    @Actor
+    public void timer() {
+      var ending = new Ending(true, null);
+      meeting.meet();
+      if (parent.markEnded(ending)) {
+        parent.end(ending);
+      }
+    }
+
+    @Actor
+    public void deriver() {
+      meeting.meet();
+      child = parent.withCancel();
+    }
+
+    @Arbiter
+    public void judge(Z_Result result) {
+      result.r1 = child.isDone();
+    }
+  }
+
+  /** The helper thread and a goroutine both deliver a deadline. */
+  @JCStressTest
+  @Outcome(id = "1", expect = ACCEPTABLE, desc = "One of the two told the listener")
+  @Outcome(expect = FORBIDDEN, desc = "Both did, or neither")
+  @State
+  public static class TwoDeliveriesOfADeadline {
+    private final Meeting meeting = new Meeting();
+    private final Cancellable context = (Cancellable) Context.background().withCancel();
+    private final Ending ending = new Ending(true, null);
+    private final AtomicInteger told = new AtomicInteger();
+
+    public TwoDeliveriesOfADeadline() {
+      new Listener(context) {
+        @Override
+        protected void cancelled() {
+          told.incrementAndGet();
+        }
+      }.attach();
+      context.markEnded(ending);
+    }
+
+    @Actor
+    public void helper() {
+      meeting.meet();
+      context.end(ending);
+    }
+
+    @Actor
+    public void goroutine() {
+      meeting.meet();
+      context.end(ending);
+    }
+
+    @Arbiter
+    public void judge(I_Result result) {
+      result.r1 = told.get();
     }
   }
 

@@ -6,6 +6,7 @@ import io.gmp.internal.chan.Channel;
 import io.gmp.internal.sched.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.BooleanSupplier;
 
 /**
  * The deadline for an actor that really waits, so that a lost wake-up is an outcome and not a hang.
@@ -32,6 +33,18 @@ public final class Patience {
     }
     exhausted = true;
     return "never woken";
+  }
+
+  /** As {@link #await}, for what another actor does once it is woken. Returns "true" if it did. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  public static String spinUntil(BooleanSupplier done) {
+    return await(
+        deadline -> {
+          while (!done.getAsBoolean() && Clock.now() < deadline) {
+            Thread.yield();
+          }
+          return true;
+        });
   }
 
   /** As {@link #await}, for a wait that joins its queue and at once gives up. */

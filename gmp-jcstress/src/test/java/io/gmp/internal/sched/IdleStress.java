@@ -41,6 +41,33 @@ public class IdleStress {
     }
   }
 
+  /** A goroutine is back from a blocking call, and so joins the woken list. */
+  @JCStressTest
+  @Outcome(id = "1, true", expect = ACCEPTABLE, desc = "The M was given the P again")
+  @Outcome(expect = FORBIDDEN, desc = "The wake-up was lost, or made twice")
+  @State
+  public static class SpinnerAgainstWoken {
+    private final Rig rig = new Rig(1);
+    private final M spinner = rig.spinning(0);
+    private final G g = rig.tally.newG();
+
+    @Actor
+    public void spinner() {
+      rig.engine.idle.goIdle(spinner);
+    }
+
+    @Actor
+    public void producer() {
+      rig.engine.ready.first(g);
+    }
+
+    @Arbiter
+    public void check(IZ_Result result) {
+      result.r1 = rig.engine.idle.spinners();
+      result.r2 = spinner.nextP != null;
+    }
+  }
+
   /** The spinner has found something else to run, so it must pass the search on to the idle P. */
   @JCStressTest
   @Outcome(id = "1, 0", expect = ACCEPTABLE, desc = "A new spinner has the idle P")

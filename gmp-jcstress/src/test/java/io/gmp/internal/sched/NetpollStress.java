@@ -4,18 +4,27 @@ import static io.gmp.internal.timer.Timer.NEVER;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.gmp.internal.jdk.SocketHook;
 import io.gmp.internal.poll.Poller;
 import io.gmp.internal.timer.Timer;
 import io.gmp.stress.Meeting;
+import java.util.concurrent.ThreadLocalRandom;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.L_Result;
+import org.openjdk.jcstress.infra.results.Z_Result;
 
 /** New work reaches the only M, though it is about to block in the poller. */
 public final class NetpollStress {
+  /** A descriptor that is not open, so that waiting on it only opens the poller. */
+  private static final int NO_SOCKET = 1_000;
+
+  /** Longer than it takes to open the poller for JDK sockets. */
+  private static final int OPENING_NANOS = 20_000;
+
   private NetpollStress() {}
 
   /** A poller with a waiter. Its poll lasts until the other actor has finished. */
@@ -90,6 +99,58 @@ public final class NetpollStress {
     public void check(L_Result result) {
       result.r1 = race.outcome();
     }
+  }
+
+  /** A scheduler's first wait on a JDK socket, and its first on one of gmp-netpoll's. */
+  @JCStressTest
+  @Outcome(id = "true", expect = ACCEPTABLE, desc = "One wait covers both kinds")
+  @Outcome(expect = FORBIDDEN, desc = "Each installer missed the other's poller")
+  @State
+  public static class TwoPollersOpen implements Poller {
+    static {
+      SocketHook.install();
+    }
+
+    private final Netpoll netpoll = new Netpoll(() -> {});
+    private final Meeting meeting = new Meeting();
+    private volatile boolean nested;
+
+    @Actor
+    public void jdkSocket(Z_Result result) {
+      meeting.meet();
+      netpoll.serveJdkSocket(SocketHook.READ, NO_SOCKET);
+      meeting.meet();
+      result.r1 = nested;
+      netpoll.close();
+    }
+
+    @Actor
+    public void conn() {
+      meeting.meet();
+      Clock.spinFor(ThreadLocalRandom.current().nextInt(OPENING_NANOS));
+      netpoll.install(this);
+      meeting.meet();
+    }
+
+    @Override
+    public boolean alsoWaitFor(int descriptor) {
+      nested = true;
+      return true;
+    }
+
+    @Override
+    public boolean hasWaiters() {
+      return false;
+    }
+
+    @Override
+    public void poll(long timeoutMillis) {}
+
+    @Override
+    public void wakeup() {}
+
+    @Override
+    public void close() {}
   }
 
   @JCStressTest
