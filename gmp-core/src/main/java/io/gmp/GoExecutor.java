@@ -94,7 +94,8 @@ sealed class GoExecutor implements ExecutorService permits ScheduledGoExecutor {
       Collection<? extends Callable<T>> tasks, long deadline) throws InterruptedException {
     List<Submission<T>> started = new ArrayList<>(tasks.size());
     try {
-      for (Callable<T> task : List.copyOf(tasks)) { // The copy finds a null before any starts.
+      for (Callable<T> task :
+          List.copyOf(tasks)) { // The copy rejects a null task before any task starts.
         started.add(start(new Submission<T>(task)));
       }
       for (Submission<T> submission : started) {

@@ -27,7 +27,7 @@ final class GoThreadFactory implements ThreadFactory {
     return scheduler.engine.spawner().newThread(lane == null ? goroutine : lane.assign(goroutine));
   }
 
-  /** What the thread's own handler does not take escapes, and is a panic. */
+  /** A failure goes to the thread's own handler if it has one, and is otherwise a panic. */
   private static void runOnOwnThread(Runnable task) throws Exception {
     try {
       if (task instanceof Body checked) {

@@ -33,7 +33,7 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
     try {
       if (work instanceof Body checked) {
         checked.execute();
-      } else if (work != null) { // requireNonNull would add a cast, which is dear for an interface.
+      } else if (work != null) { // requireNonNull would add a cast, which is slow for an interface.
         work.run();
       }
     } finally {
@@ -144,7 +144,10 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   /** The first goroutine of {@link Go#main}. */
   static final class Main extends GoroutineHandle {
-    /** What the caller waits on. Were it to hold the goroutine, no deadlock could be proven. */
+    /**
+     * What the caller waits on. It must not refer to the goroutine, which would then stay reachable
+     * and hide a deadlock.
+     */
     static final class End {
       final Gate gate = new Gate();
       boolean exited;

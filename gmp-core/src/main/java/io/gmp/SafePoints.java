@@ -22,7 +22,10 @@ import java.lang.invoke.MethodType;
  * release of gmp runs on every later one.
  */
 public final class SafePoints {
-  /** Apart, so that a link which overflows the stack leaves no failed initialiser behind. */
+  /**
+   * A separate class, so that a stack overflow while linking cannot break the outer class's
+   * initialisation.
+   */
   private static final class ForOldClasses {
     static final MethodHandle POLL = WovenSite.get().dynamicInvoker();
   }

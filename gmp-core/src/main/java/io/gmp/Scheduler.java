@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class Scheduler implements AutoCloseable {
   final Engine engine;
 
-  /** The engine's, copied to spare every spawn a dependent load. */
+  /** Copied from the engine, which saves each spawn a dependent load. */
   private final Spawner spawner;
 
   /** Null in a simulation. */

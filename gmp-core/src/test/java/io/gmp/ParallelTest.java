@@ -202,7 +202,7 @@ class ParallelTest {
   }
 
   @Test
-  void dearTurnsAmongCheapOnesAreSharedOutAgain() throws Exception {
+  void slowTurnsAmongCheapOnesAreSharedOutAgain() throws Exception {
     for (int round = 0; round < 10; round++) { // Compiled, the cheap turns come in longer runs.
       int[] runs = new int[20_000];
       var napping = new AtomicInteger();

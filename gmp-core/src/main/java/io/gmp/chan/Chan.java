@@ -128,7 +128,7 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
   }
 
   @Override
-  @SuppressWarnings("unchecked") // With no deadline, only what was sent comes back.
+  @SuppressWarnings("unchecked") // With no deadline, the result is never EMPTY.
   public @Nullable T receive() throws InterruptedException {
     beforeWaiting();
     T element = (T) channel.receive(NEVER);
@@ -230,7 +230,10 @@ public final class Chan<T> implements SendChan<T>, ReceiveChan<T> {
     requireNonNull(element, "a channel element cannot be null");
   }
 
-  /** Looks at the flag even if no wait follows, or a loop that never waits could not be stopped. */
+  /**
+   * Checks the interrupt flag even if no wait follows, so that a loop that never has to wait can
+   * still be stopped.
+   */
   private static void beforeWaiting() throws InterruptedException {
     Headroom.ensure();
     SafePoint.poll();

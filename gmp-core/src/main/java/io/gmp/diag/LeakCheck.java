@@ -37,10 +37,10 @@ public final class LeakCheck implements AutoCloseable {
   private static final long FIRST_PAUSE_NANOS = 100_000;
   private static final long MAX_PAUSE_NANOS = 50_000_000;
 
-  /** How long to wait for a census that has missed no goroutine in transit. */
+  /** How long to retry a census that may have missed goroutines as they moved between queues. */
   private static final long START_NANOS = 100_000_000;
 
-  /** Beyond this, the report is grouped. */
+  /** A report of more goroutines than this groups similar ones. */
   private static final int MAX_PARAGRAPHS = 100;
 
   private final Engine engine;

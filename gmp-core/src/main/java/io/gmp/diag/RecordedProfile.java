@@ -10,7 +10,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The public face of a recorder. */
+/** Adapts a recorder to the public interface. */
 final class RecordedProfile implements Profile {
   private final Recorder recorder;
 

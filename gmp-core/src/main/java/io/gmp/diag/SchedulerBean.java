@@ -58,7 +58,7 @@ final class SchedulerBean implements SchedulerMXBean {
     try {
       ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
     } catch (InstanceNotFoundException e) {
-      // Somebody else has done it.
+      // Somebody else has unregistered it.
     } catch (JMException e) {
       inspector.warn("could not unregister its MXBean", e);
     }

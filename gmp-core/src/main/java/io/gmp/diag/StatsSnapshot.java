@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
-/** The public face of an engine's gauges. */
+/** Adapts an engine's gauges to the public interface. */
 final class StatsSnapshot implements Stats {
   private final Inspector inspector;
   private final Gauges gauges;

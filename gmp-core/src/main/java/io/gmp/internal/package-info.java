@@ -1,4 +1,4 @@
-/** What the public packages share, and their one door to what {@code io.gmp} hides. */
+/** What the public packages share, and their access to what {@code io.gmp} hides. */
 @NullMarked
 package io.gmp.internal;
 

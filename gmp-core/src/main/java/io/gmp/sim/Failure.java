@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 record Failure(long seed, Problem problem, History history, String dump) {
   static final String SEED_PROPERTY = "gmp.sim.seed";
 
-  /** Beyond this, a dump is grouped. */
+  /** A dump of more goroutines than this groups similar ones. */
   private static final int MAX_PARAGRAPHS = 100;
 
   /** Any thread. Describes the live goroutines, at that virtual time. */

@@ -226,7 +226,10 @@ final class SimulatedEngine extends Simulator {
         : Stop.OTHER_WAIT;
   }
 
-  /** {@link Park} has one, and a channel operation another as it returns. */
+  /**
+   * Counts the safe points after a wait: one in {@link Park}, and one more as a channel operation
+   * returns.
+   */
   private static int pointsAfter(@Nullable WaitReason reason) {
     return switch (reason) {
       case null -> 0;

@@ -18,7 +18,7 @@ import java.util.concurrent.locks.Lock;
 /**
  * Go's {@code sync.Cond}. A waiter lists itself before it unlocks, so whoever takes the lock next
  * and then signals will find it. One that a signal has chosen returns normally even if it is also
- * interrupted or late, so no signal is lost.
+ * interrupted or times out, so no signal is lost.
  */
 final class Cond implements Condition {
   private final Lock lock;
@@ -51,7 +51,7 @@ final class Cond implements Condition {
   }
 
   @Override
-  @SuppressWarnings("JavaUtilDate") // The interface's choice.
+  @SuppressWarnings("JavaUtilDate") // Condition's signature needs Date.
   public boolean awaitUntil(Date deadline) throws InterruptedException {
     long millis = Math.max(deadline.getTime(), 0) - Clock.wallTime().toEpochMilli();
     return interruptibleWait(Waits.deadline(millis, TimeUnit.MILLISECONDS));

@@ -52,7 +52,9 @@ public final class Mutex implements Lock {
   private static final int FREE = 0;
   private static final int HELD = 1;
 
-  /** Held, and to be handed on. Entered and left only under the guard. */
+  /**
+   * Held, and the next unlock hands it straight to a waiter. Set and cleared only under the guard.
+   */
   private static final int STARVING = 2;
 
   /** Replaces the time in a waiter's number when it is woken as the holder. */
@@ -120,7 +122,7 @@ public final class Mutex implements Lock {
     return state == FREE && STATE.compareAndSet(this, FREE, HELD);
   }
 
-  /** Follows the convention of {@link Waits}. */
+  /** Returns false if it gave up; {@link Waits} explains the deadline and the interrupt flag. */
   boolean acquire(long deadline) {
     return STATE.compareAndSet(this, FREE, HELD) || acquireContended(deadline);
   }

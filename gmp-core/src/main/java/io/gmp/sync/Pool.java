@@ -20,8 +20,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps objects that are dear to make for their next user, like {@code sync.Pool}. It takes the
- * place of a {@link ThreadLocal} cache, which would end with each goroutine.
+ * Keeps objects that are expensive to make for their next user, like {@code sync.Pool}. It takes
+ * the place of a {@link ThreadLocal} cache, which would end with each goroutine.
  *
  * {@snippet :
  * static final Pool<byte[]> BUFFERS = new Pool<>(() -> new byte[64 * 1024]);

@@ -218,7 +218,7 @@ public final class RWMutex implements ReadWriteLock {
   }
 
   private abstract static class Side implements Lock {
-    /** Follows the convention of {@link Waits}. */
+    /** Returns false if it gave up; {@link Waits} explains the deadline and the interrupt flag. */
     abstract boolean acquire(long deadline);
 
     @Override

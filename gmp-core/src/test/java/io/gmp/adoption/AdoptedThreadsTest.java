@@ -148,11 +148,11 @@ final class AdoptedThreadsTest {
           new FutureTask<>(
               () -> List.of(USER.get(), Thread.currentThread().getContextClassLoader()));
       var unseen = new FutureTask<>(USER::get);
-      Thread heir = Thread.ofVirtual().unstarted(seen);
+      Thread child = Thread.ofVirtual().unstarted(seen);
       Thread.ofVirtual().inheritInheritableThreadLocals(false).start(unseen);
       USER.remove();
       main.setContextClassLoader(usual);
-      heir.start();
+      child.start();
       assertEquals(List.of("ada", loader), seen.get());
       assertNull(unseen.get());
     }

@@ -80,10 +80,10 @@ class SingleFlightTest {
   void anInterruptConcernsOneCaller() throws InterruptedException {
     var leader = lead(() -> "leader's");
     var quitter = follow("nothing");
-    var heir = follow("follower's");
+    var follower = follow("follower's");
     assertInstanceOf(InterruptedException.class, quitter.interrupt());
     assertInstanceOf(InterruptedException.class, leader.interrupt());
-    heir.succeeds();
+    follower.succeeds();
   }
 
   @Test

@@ -28,7 +28,7 @@ final class PipeConn extends AbstractConn {
     }
   }
 
-  /** One way through the pipe. The reader copies straight from the waiting writer's buffer. */
+  /** One direction of the pipe. The reader copies straight from the waiting writer's buffer. */
   private static final class OneWay extends SpinLock {
     // Not IO_WAIT: only the program itself can end these waits, so they can leak.
     final Direction reader = new Direction("read", WaitReason.CHAN_RECEIVE);

@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * <p>One lock guards the buffer and both queues. A receiver queues only while the buffer is empty,
  * and a sender only while it is full, so nobody overtakes a waiter. Whoever takes a {@link Sudog}
  * from its queue and {@linkplain Sudog#claim claims} it decides how that wait ends, and wakes it
- * after unlocking. A waiter that is interrupted or late tries to leave the queue; if it is already
- * gone it has been chosen, and waits for the wake-up. So no element is dropped or delivered twice.
+ * after unlocking. A waiter that is interrupted or times out tries to leave the queue; if it is
+ * already gone it has been chosen, and waits for the wake-up. So no element is dropped or delivered
+ * twice.
  *
  * <p>Only the methods that take a deadline may wait. Runtime code may call the others.
  *
@@ -30,7 +31,10 @@ public class Channel<T> extends SpinLock implements WaitQueue {
     CLOSED
   }
 
-  /** What a receive returns when it has neither an element nor, as null, the close to report. */
+  /**
+   * What a receive returns if the channel is open and no element came. A closed, drained channel
+   * gives null.
+   */
   public static final Object EMPTY = new Object();
 
   /** The capacity of a channel whose senders never wait. */
@@ -79,7 +83,8 @@ public class Channel<T> extends SpinLock implements WaitQueue {
   }
 
   /**
-   * Lets a channel that mirrors something else catch up, before a receiver looks. No lock is held.
+   * Called before each receive, so that a subclass can bring the channel up to date. No lock is
+   * held.
    */
   protected void refresh() {}
 
@@ -234,8 +239,8 @@ public class Channel<T> extends SpinLock implements WaitQueue {
   }
 
   /**
-   * After a collision on a buffer, stays away for about a microsecond. The other P then makes a run
-   * of transfers in its own cache, which is several times faster than taking turns.
+   * After contention on a buffered channel, backs off for about a microsecond. The other P then
+   * makes a run of transfers in its own cache, which is several times faster than taking turns.
    */
   private void backOffAndLock() {
     for (int pauses = Math.min(capacity, MAX_BACK_OFF); pauses > 0; pauses--) {
@@ -299,7 +304,9 @@ public class Channel<T> extends SpinLock implements WaitQueue {
     return true;
   }
 
-  /** Under the lock. Drops on the way the cases of selects that were decided elsewhere. */
+  /**
+   * Under the lock. Also removes the cases of selects that another channel has already completed.
+   */
   final @Nullable Sudog claimReceiver() {
     for (Sudog oldest = receivers; oldest != null; oldest = receivers) {
       receivers = oldest.leaveQueue(oldest);

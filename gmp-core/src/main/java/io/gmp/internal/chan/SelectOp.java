@@ -162,7 +162,9 @@ public final class SelectOp implements WaitQueue {
     }
   }
 
-  /** Shuffles only as far as it looks, which is as uniform as shuffling first. */
+  /**
+   * Shuffles the cases lazily as it tries them, which is as uniform as shuffling them all first.
+   */
   private int tryAtRandom() {
     int[] order = tryOrder;
     for (int left = size; left > 0; left--) {

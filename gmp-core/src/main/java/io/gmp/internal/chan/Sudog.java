@@ -35,7 +35,10 @@ abstract class Sudog {
     return next != null;
   }
 
-  /** Chains claimed sudogs through a link that they no longer need, so a close cannot fail. */
+  /**
+   * Links claimed sudogs through their unused queue field, so that a close allocates nothing and
+   * cannot fail.
+   */
   final Sudog chainBefore(@Nullable Sudog rest) {
     previous = rest;
     return this;

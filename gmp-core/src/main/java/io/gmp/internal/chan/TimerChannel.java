@@ -174,7 +174,9 @@ public final class TimerChannel extends Channel<Instant> implements Countdown {
   }
 
   private final class Alarm extends Timer {
-    /** Those of the latest receiver's scheduler. A receiver that finds none here brings its own. */
+    /**
+     * The timers of the latest receiver's scheduler. While this is null, the next receiver sets it.
+     */
     @Nullable Timers timers;
 
     @Override

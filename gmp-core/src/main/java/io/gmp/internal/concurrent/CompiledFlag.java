@@ -35,7 +35,7 @@ public final class CompiledFlag extends MutableCallSite {
     return getTarget() != OFF;
   }
 
-  /** Changes the flag for every thread. A change is dear; setting it as it is costs nothing. */
+  /** Changes the flag for every thread. A change is expensive; setting the same value is free. */
   public void set(boolean on) {
     if (on != isOn()) {
       setTarget(on ? ON : OFF);

@@ -1,8 +1,8 @@
 package io.gmp.internal.concurrent;
 
 /**
- * Starts an object with a cache line of nothing. The collector packs objects side by side, and
- * those that different Ps write at every switch must not share a line.
+ * Puts a cache line of padding at the start of an object. The collector packs objects side by side,
+ * and those that different Ps write at every switch must not share a line.
  */
 @SuppressWarnings("unused")
 public abstract class Padded {

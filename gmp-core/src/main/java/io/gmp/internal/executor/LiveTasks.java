@@ -65,7 +65,7 @@ public final class LiveTasks {
     Stripe stripe = stripes[carrier & (stripes.length - 1)];
     stripe.lock();
     try {
-      if (closed) { // Whoever looks for the end takes this lock after the close.
+      if (closed) { // A check for termination takes this lock after the close.
         return false;
       }
       stripe.add(member);
@@ -84,7 +84,7 @@ public final class LiveTasks {
   /** Removes a goroutine that could not be spawned, and so will never be marked dead. */
   public void withdraw(Member member) {
     member.leave();
-    VarHandle.fullFence(); // In place of the mark.
+    VarHandle.fullFence(); // Replaces the fence that marking it dead would give.
     hasEnded();
   }
 

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds an engine's goroutines: the unstarted in the queues, the others on their stacks.
  *
- * <p>It needs no P and stops nothing, so it works on a wedged engine. The price is that it is no
- * instant's picture: each goroutine is read at a different time, and one that is just being moved
+ * <p>It needs no P and stops nothing, so it works on an engine that is stuck. The result is not an
+ * atomic snapshot: each goroutine is read at a different time, and one that is just being moved
  * from a queue to a stack may be missed.
  */
 final class Census {
@@ -90,7 +90,9 @@ final class Census {
     return found;
   }
 
-  /** Readies what {@link #waitReasonOf} uses, since runtime code must not be the first to. */
+  /**
+   * Loads the classes that {@link #waitReasonOf} uses, since runtime code must not load classes.
+   */
   static void initialize() {
     var _ = WaitReason.values();
     var _ = ThreadInsight.waitOf(Thread.ofVirtual().unstarted(Census::initialize));
@@ -127,7 +129,10 @@ final class Census {
     return waiting.size();
   }
 
-  /** Follows the way that goroutines travel, so that one on the move is more often seen twice. */
+  /**
+   * Reads the queues in the order in which goroutines pass through them, so that one that moves is
+   * more likely to be seen twice than missed.
+   */
   private static List<G> queued(Engine engine) {
     List<G> queued = new ArrayList<>();
     for (LaneState lane : engine.lanes().live()) {
@@ -255,7 +260,10 @@ final class Census {
     return reason != null ? reason.toString() : ThreadInsight.waitOf(stack.thread());
   }
 
-  /** Gives the JDK's sleeps and sockets Go's words; only the frames tell them from other parks. */
+  /**
+   * Names the JDK's sleeps and socket waits as Go would. Only the frames tell them from other
+   * parks.
+   */
   static String refine(String reason, List<StackTraceElement> frames) {
     if (reason.isEmpty() || frames.isEmpty()) {
       return reason;

@@ -104,7 +104,7 @@ public final class FlightEvents extends Probe {
         ThreadCap.record(engine);
       }
     } catch (OutOfMemoryError | LinkageError e) {
-      // The work that waits matters more.
+      // Drop the event: the caller must go on to run the work that waits.
     }
   }
 

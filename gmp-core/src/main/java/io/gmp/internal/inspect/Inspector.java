@@ -180,7 +180,7 @@ public final class Inspector {
 
   /** As {@link #proveLeaks()}; with {@code jdkWaits}, also for the JDK's untimed parks. */
   public Verdict proveLeaks(boolean jdkWaits) {
-    // A calling goroutine parks, which has its P forget the goroutines that were stolen from it.
+    // A calling goroutine parks meanwhile, so its P clears stale references to stolen goroutines.
     return callOnOwnThread(() -> prove(jdkWaits), "-leaks");
   }
 

@@ -113,7 +113,7 @@ final class LeakProof {
     return ThreadInsight.isParked(thread) && ThreadInsight.stateOf(thread) == Thread.State.WAITING;
   }
 
-  /** Any other timed wait is reachable from its timer. */
+  /** Sleeps and I/O waits never count. Any other timed wait stays reachable from its timer. */
   static boolean couldLeak(@Nullable WaitReason reason) {
     return reason != null && reason != WaitReason.SLEEP && reason != WaitReason.IO_WAIT;
   }

@@ -8,7 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A P's events on their way to a trace file. Its lock is all but private to the P: the writer takes
+ * A P's events on their way to a trace file. Its lock is almost never contended: the writer takes
  * it only to swap a full page for an empty one. With no room left it drops events, and counts them.
  */
 public final class TraceBuffer extends SpinLock {

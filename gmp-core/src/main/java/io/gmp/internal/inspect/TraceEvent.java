@@ -15,7 +15,7 @@ public enum TraceEvent {
   /** The poller has woken the goroutine. */
   NETPOLL,
 
-  /** The number is the P that was robbed. */
+  /** The number is the P that it stole from. */
   STEAL,
 
   /** The goroutine's M has lost the P, for that reason. */

@@ -40,7 +40,9 @@ public final class Tracer extends Probe {
 
   private final Inspector inspector;
 
-  /** One for each P, as far as they go round, and a last one for the other tracks. */
+  /**
+   * One for each P, shared if there are more Ps than buffers, and a last one for the other tracks.
+   */
   private final TraceBuffer[] buffers;
 
   /** Guards the writing of each M's trace state. */
@@ -60,7 +62,7 @@ public final class Tracer extends Probe {
   }
 
   /**
-   * Takes the engine's one place for a tracer, until {@link #stop}.
+   * Makes a new tracer the engine's only one, until {@link #stop}.
    *
    * @throws IllegalStateException if a trace is being taken already
    */
@@ -102,7 +104,10 @@ public final class Tracer extends Probe {
     inspector.tracer.compareAndSet(this, null);
   }
 
-  /** The writer only. Passes on what is buffered, and returns whether it had better hurry back. */
+  /**
+   * The writer only. Passes on what is buffered, and returns whether a buffer was over half full,
+   * so that the next call should come soon.
+   */
   public boolean drainTo(TraceEvent.Sink sink) throws IOException {
     boolean filling = false;
     for (TraceBuffer buffer : buffers) {

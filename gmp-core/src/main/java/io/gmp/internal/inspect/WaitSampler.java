@@ -77,7 +77,7 @@ public abstract class WaitSampler extends Probe {
     try {
       sample(stack, WaitReason.ofCode(waitCode), nanos);
     } catch (OutOfMemoryError | StackOverflowError noRoom) {
-      // The wait is over, and its caller must learn that. Only the sample is lost.
+      // Drop the sample: the wait has ended, and must return normally.
     }
   }
 

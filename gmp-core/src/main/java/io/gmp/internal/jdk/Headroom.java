@@ -15,8 +15,8 @@ public final class Headroom {
 
   /**
    * Throws {@link StackOverflowError} unless a gmp operation fits on the stack. Call it before the
-   * first change of state, and never after. An operation that undoes another, as unlock does, goes
-   * without: it must not fail in a {@code finally} block, and the first has made room for it.
+   * first change of state, and never after. An operation that undoes another, as unlock does, skips
+   * it: it must not fail in a {@code finally} block, and the earlier operation has checked for it.
    *
    * <p>The locals make an interpreted frame of 8 KB. Compiled code has none of them, but must be
    * able to deoptimise into that frame, so HotSpot touches that much stack on entry to whatever

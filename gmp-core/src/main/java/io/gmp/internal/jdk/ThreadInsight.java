@@ -145,7 +145,10 @@ public final class ThreadInsight {
     };
   }
 
-  /** Stops the JDK from keeping {@code thread} alive. True obliges the caller to {@link #track}. */
+  /**
+   * Stops the JDK from keeping {@code thread} alive. If this returns true, the caller must later
+   * call {@link #track}.
+   */
   public static boolean untrack(Thread thread) {
     return TRACKED.remove(thread);
   }

@@ -42,7 +42,7 @@ public final class ThreadResidue {
    * Cleans the current thread after a body. The interrupt flag, name and context class loader are
    * set when the next body starts.
    *
-   * @return false if the thread had better not be used again
+   * @return false if the thread must not be reused
    */
   public static boolean clear(Thread current) {
     try {

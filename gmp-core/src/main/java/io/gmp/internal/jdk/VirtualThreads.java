@@ -99,8 +99,8 @@ public final class VirtualThreads {
   }
 
   /**
-   * Makes {@code thread} runnable if it is unmounted in an untimed park. True obliges the caller to
-   * run its {@link #continuation}: the JDK is not told, and submits nothing.
+   * Makes {@code thread} runnable if it is unmounted in an untimed park. If this returns true, the
+   * caller must run its {@link #continuation}: the JDK is not told, and submits nothing.
    */
   public static boolean tryUnparkParked(Thread thread) {
     return STATE.compareAndSet(thread, PARKED, UNPARKED);

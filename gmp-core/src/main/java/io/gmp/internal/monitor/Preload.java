@@ -25,7 +25,7 @@ import java.util.Queue;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jctools.queues.atomic.MpmcAtomicArrayQueue;
 
-/** One-time work that must not fall to a goroutine, or to a thread that holds a runtime lock. */
+/** One-time work that must not be done by a goroutine, or by a thread that holds a runtime lock. */
 final class Preload implements Runnable {
 
   private boolean loaded;

@@ -108,7 +108,7 @@ public final class Resize {
       }
     }
     procs.shrinkTo(after);
-    idle.wakeIdleMs(); // Some are now spare, and must start counting down.
+    idle.wakeIdleMs(); // Some are now spare, and must start their keep-alive time.
   }
 
   /** Returns true once the caller owns {@code p}, or false if the engine ends first. */

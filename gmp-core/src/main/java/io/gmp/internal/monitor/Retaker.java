@@ -23,7 +23,7 @@ import java.util.List;
  * or, while there are long hogs anyway and no P is moving, after a millisecond.
  */
 final class Retaker {
-  /** The most pressing thing that a pass saw. */
+  /** The most urgent thing that a pass saw. */
   enum Finding {
     NOTHING,
     /** A P has not moved since the last pass, or may soon not. */

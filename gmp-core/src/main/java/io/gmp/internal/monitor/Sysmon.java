@@ -29,7 +29,10 @@ public final class Sysmon implements Runnable {
   private static final long MAX_TICK_NANOS = 10_000_000;
   private static final int PASSES_BEFORE_BACK_OFF = 20;
 
-  /** Later than this, a pass follows a pause of the whole JVM or machine, and proves nothing. */
+  /**
+   * A pass that is later than this follows a pause of the JVM or machine, after which every M looks
+   * stalled.
+   */
   private static final long OVERSLEPT_NANOS = 5_000_000;
 
   private final SysmonSignal signal;
@@ -165,7 +168,10 @@ public final class Sysmon implements Runnable {
     return helper != null && helper.isAlive();
   }
 
-  /** A broken class fails at every pass, and a full heap is the program's to report. */
+  /**
+   * Warns only once, since a broken class fails at every pass. A full heap is left for the program
+   * to report.
+   */
   private void warnOnce(Throwable failure) {
     try {
       if (!warned && !(failure instanceof OutOfMemoryError)) {

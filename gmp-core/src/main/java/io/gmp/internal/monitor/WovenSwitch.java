@@ -71,7 +71,7 @@ public final class WovenSwitch {
 
   /** Undoes {@link #hold}. */
   public static void release() {
-    turnOn(Clock.realNow()); // The next simulation is seldom far behind.
+    turnOn(Clock.realNow()); // Another simulation usually follows soon.
     apply(-1);
   }
 

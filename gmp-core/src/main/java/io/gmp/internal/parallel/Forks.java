@@ -32,7 +32,10 @@ import org.jspecify.annotations.Nullable;
 public final class Forks {
   private static final int ON_OFFER = 2;
 
-  /** So many forks are offered regardless, so a shallow tree of long pieces hides none of them. */
+  /**
+   * This many forks are always offered, so that idle Ps can take every piece of a small tree of
+   * long pieces.
+   */
   private static final int EAGER_OFFERS = 32;
 
   /** Bounds the goroutines of one outermost call, whose pieces may all block. */

@@ -23,7 +23,7 @@ public final class Loop {
   /** A run leaves this many like it for each P, in case the iterations get slower. */
   private static final int RUNS_PER_PROC = 4;
 
-  /** How often a run looks whether it should be shared. */
+  /** How many times a run checks whether to share its remaining indices. */
   private static final int STRIDES_PER_RUN = 32;
 
   private final IntBody body;
@@ -90,7 +90,10 @@ public final class Loop {
     private final AtomicLong cursor;
     private final int end;
 
-    /** Whether all is claimed. Unlike the cursor it is written once, and so is cheap to watch. */
+    /**
+     * Whether every index has been claimed. Unlike the cursor it is written once, and so is cheap
+     * to watch.
+     */
     private volatile boolean claimed;
 
     Range(int from, int to) {

@@ -88,7 +88,10 @@ class Piece extends Offers.Offer {
     failures.throwIfAny();
   }
 
-  /** Waits for every end and records the failures. The caller's interrupt is passed on to all. */
+  /**
+   * Waits for every piece to end, and records the failures. The caller's interrupt is passed on to
+   * all.
+   */
   static void joinAll(List<? extends Piece> pieces, FirstFailure failures) {
     int joined = 0;
     try {

@@ -83,7 +83,7 @@ public final class GoroutineCount {
     for (int i = 0; i < count; i++) {
       inbox.countFinish();
     }
-    VarHandle.fullFence(); // The count and the unlock after it are only releases.
+    VarHandle.fullFence(); // The count and the unlock were only release stores.
     mayHaveReachedZero();
   }
 

@@ -32,7 +32,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   final Engine engine;
   final Guard guard = new Guard();
 
-  /** The engine's, copied to spare every spawn a dependent load. */
+  /** Copied from the engine, which saves each spawn a dependent load. */
   final Object facade;
 
   final FindRunnable findRunnable;

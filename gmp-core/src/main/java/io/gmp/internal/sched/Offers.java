@@ -5,8 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Work that starts only on a P that would otherwise go idle, and that its owner can take back until
- * then. An offer is no goroutine until it is taken, and nobody is preempted or retaken for its
- * sake.
+ * then. An offer is no goroutine until it is taken, and it causes no preemption and no retake.
  *
  * <p>Each P has a shelf of offers, oldest first. The shelf's lock decides between taking and
  * withdrawing. An offer is published as {@link Idle} asks, so none waits while a P is idle,
@@ -14,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Offers {
   /**
-   * Time for an owner to come back for a short piece, which would cost more to move than to run.
+   * How long an offer is left for its owner to take back. A short piece costs more to move than to
+   * run.
    */
   static final long GRACE_NANOS = 2_000;
 

@@ -39,7 +39,7 @@ public final class RunQueue extends Padded {
   /** Runnext. Only the owner fills it. */
   private volatile @Nullable G next;
 
-  /** Set while a goroutine may be on its way from runnext to the ring, and in neither. */
+  /** Set while a goroutine moves from runnext to the ring, and so may be in neither. */
   @SuppressWarnings("UnusedVariable") // Read through MOVING.
   private boolean moving;
 

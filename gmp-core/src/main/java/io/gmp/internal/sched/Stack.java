@@ -153,7 +153,7 @@ public final class Stack extends StackState implements AdoptingPool.Adopter {
   /** Any thread. As {@link LockSupport#unpark}, but cheaper when the thread is already parked. */
   public void unpark() {
     if (!VirtualThreads.tryUnparkParked(thread)) {
-      VarHandle.fullFence(); // The JDK's unpark may only read.
+      VarHandle.fullFence(); // The JDK's unpark has no fence if it finds a permit.
       LockSupport.unpark(thread);
     } else if (wake()) {
       engine.ready.woken(requireNonNull(g));

@@ -53,7 +53,7 @@ public final class ThreadStarter implements Runnable {
   private volatile boolean standbyRequested;
   private volatile @Nullable Thread thread;
 
-  /** Replaced by tests, to play an OS that has no more threads. */
+  /** Replaced by tests, to simulate an OS that has no more threads. */
   volatile @Nullable Consumer<Thread> starter;
 
   ThreadStarter(Engine engine) {

@@ -17,7 +17,7 @@ public final class TimerHeap extends SpinLock {
   private static final int MIN_CAPACITY = 16;
   private static final long OUT_OF_MEMORY_PAUSE_NANOS = 10_000_000;
 
-  // Times stand apart from their timers, so that sifting compares within one cache line.
+  // The times have an array of their own, so that sifting compares within one cache line.
   private long[] times = new long[MIN_CAPACITY];
   private @Nullable Timer[] timers = new Timer[MIN_CAPACITY];
   private int size;
@@ -168,12 +168,12 @@ public final class TimerHeap extends SpinLock {
    * Moves every timer of this closed heap to one that never closes. Only this method holds two
    * heaps' locks, always the closed one's first.
    */
-  public void moveAllTo(TimerHeap heir) {
+  public void moveAllTo(TimerHeap target) {
     lock();
     try {
       while (size > 0) {
         int last = size - 1;
-        heir.add(timerAt(last), times[last]);
+        target.add(timerAt(last), times[last]);
         removeAt(last);
       }
     } finally {
@@ -186,7 +186,7 @@ public final class TimerHeap extends SpinLock {
       try {
         resize(times.length / 2);
       } catch (OutOfMemoryError e) {
-        // A removal must not fail, and the larger arrays will do.
+        // A removal must not fail, so keep the larger arrays.
       }
     }
     int last = --size;

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * nothing.
  *
  * <p>Whoever removes a waiter from its list, under the list's lock, decides how the wait ends. A
- * waker that did so must call {@link #wake} after unlocking. A waiter that is interrupted or late
- * tries to remove itself; if it cannot, it has been chosen, and waits for that call. So nothing
+ * waker that did so must call {@link #wake} after unlocking. A waiter that is interrupted or times
+ * out tries to remove itself; if it cannot, it has been chosen, and waits for that call. So nothing
  * handed to a waiter is lost, and no waker touches a waiter that has moved on.
  */
 public final class Waiter {
@@ -28,7 +28,7 @@ public final class Waiter {
   private static final VarHandle WOKEN =
       Fields.handle(MethodHandles.lookup(), "woken", boolean.class);
 
-  /** For the list's owner to pass a number either way. */
+  /** A number that the list's owner passes from the waiter to its waker, or back. */
   public long number;
 
   /** What the channel layer keeps for this thread, so that its waits allocate nothing either. */

@@ -68,11 +68,11 @@ final class TimerHeapTest {
   }
 
   private void moveToNewHeap() {
-    TimerHeap heir = new TimerHeap();
+    TimerHeap target = new TimerHeap();
     heap.close();
-    heap.moveAllTo(heir);
+    heap.moveAllTo(target);
     assertEquals(Timer.NEVER, heap.earliest());
-    heap = heir;
+    heap = target;
   }
 
   @Test

@@ -62,7 +62,7 @@ public class TimerHeapStress {
   @State
   public static class StopAgainstMove {
     private final TimerHeap retiring = new TimerHeap();
-    private final TimerHeap heir = new TimerHeap();
+    private final TimerHeap target = new TimerHeap();
     private final Counted timer = new Counted(retiring, 1);
 
     @Actor
@@ -73,12 +73,12 @@ public class TimerHeapStress {
     @Actor
     public void resize() {
       retiring.close();
-      retiring.moveAllTo(heir);
+      retiring.moveAllTo(target);
     }
 
     @Arbiter
     public void check(ZI_Result result) {
-      result.r2 = retiring.size() + heir.size();
+      result.r2 = retiring.size() + target.size();
     }
   }
 }

@@ -68,7 +68,7 @@ final class CpuRecorder implements Recorder {
     if (last == null) {
       long nanos = Clock.now() - beganAt;
       Duration cpu = processCpu();
-      last = samplesOf(nanos, List.of()); // If reading fails.
+      last = samplesOf(nanos, List.of()); // The result if reading fails.
       try (recording) {
         try {
           recording.stop();
@@ -86,7 +86,7 @@ final class CpuRecorder implements Recorder {
 
   private Samples read(long nanos, Duration cpu) {
     long used = cpu.isZero() ? Long.MAX_VALUE : cpu.minus(cpuBefore).toNanos();
-    boolean interrupted = Thread.interrupted(); // JFR copies through channels, which that closes.
+    boolean interrupted = Thread.interrupted(); // An interrupt would close JFR's file channels.
     try {
       Path file = Files.createTempFile("gmp-cpu", ".jfr");
       try {

@@ -136,7 +136,7 @@ final class CpuSamples {
     tally.add(frames, "", labels, (double) nanos / period, nanos);
   }
 
-  /** The scheduler's own frames stay: time in them is time spent. */
+  /** The scheduler's own frames are kept, since they use CPU time too. */
   private static List<StackTraceElement> framesOf(RecordedEvent event) {
     RecordedStackTrace trace = event.getStackTrace();
     List<StackTraceElement> frames = new ArrayList<>();

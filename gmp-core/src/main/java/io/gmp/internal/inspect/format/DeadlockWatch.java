@@ -21,7 +21,7 @@ public final class DeadlockWatch {
   private static final int FIRST_QUIET_LOOKS = 2;
   private static final int BACK_OFF = 4;
 
-  /** Beyond this, a report is grouped. */
+  /** A report of more goroutines than this groups similar ones. */
   private static final int MAX_PARAGRAPHS = 1_000;
 
   private final Engine engine;

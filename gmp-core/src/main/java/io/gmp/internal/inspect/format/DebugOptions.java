@@ -63,7 +63,7 @@ public record DebugOptions(
         values.getOrDefault(ACCOUNTING, 0) > 0);
   }
 
-  /** GODEBUG is not ours alone, so a name that only Go knows is no mistake there. */
+  /** Go programs read GODEBUG too, so an unknown name in it is not an error. */
   private static void read(
       String setting,
       @Nullable String text,

@@ -23,7 +23,7 @@ final class Tally {
   private static final List<StackTraceElement> OTHERS =
       List.of(Samples.pseudoFrame("gmp", "other stacks"));
 
-  /** The hash comes first, and is worked out before the lock is taken. */
+  /** The hash is computed before the lock is taken, and is the first field that equals compares. */
   private record Site(int hash, List<StackTraceElement> frames, String state) {
     Site(List<StackTraceElement> frames, String state) {
       this(31 * frames.hashCode() + state.hashCode(), frames, state);

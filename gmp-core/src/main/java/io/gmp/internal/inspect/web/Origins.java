@@ -22,7 +22,8 @@ final class Origins {
     if (hosts.size() != 1 || !LOOPBACK.matcher(hosts.getFirst()).matches()) {
       throw new Refusal(Reply.FORBIDDEN, "Host must be localhost, 127.0.0.1 or [::1]");
     }
-    // Any other could still start a collection or a profile, unseen. It may link to the page.
+    // Another site cannot read replies, but could start a collection or a profile. It may only link
+    // to the page.
     String origin = headers.getFirst("Origin");
     String site = headers.getFirst("Sec-Fetch-Site");
     if ((origin != null && !origin.equalsIgnoreCase("http://" + hosts.getFirst()))

@@ -25,7 +25,10 @@ final class Page {
           "profile.js",
           "timeline.js");
 
-  /** Were a name ever taken for markup, the browser would still run and load nothing of it. */
+  /**
+   * Even if a name were parsed as markup, this stops the browser from running or loading anything
+   * for it.
+   */
   private static final String POLICY =
       "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}';"
           + " connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none';"

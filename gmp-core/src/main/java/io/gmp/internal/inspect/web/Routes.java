@@ -48,7 +48,7 @@ public final class Routes {
     routes.put(path, new Route("POST", handler, List.of(parameters)));
   }
 
-  /** The request keeps its place until its body is sent, which a client can drag out. */
+  /** The request counts against the limit until its body is sent, which a slow client can delay. */
   private Handler slow(Handler handler) {
     return query -> {
       places.acquire();

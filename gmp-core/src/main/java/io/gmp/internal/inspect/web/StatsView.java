@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** The figures that the page charts. None of them takes a visit to the goroutines. */
+/** The figures that the page charts. None of them needs a scan of the goroutines. */
 final class StatsView {
   private final Inspector inspector;
   private final QueueAge queueAge;

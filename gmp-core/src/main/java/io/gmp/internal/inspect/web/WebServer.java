@@ -12,7 +12,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The JDK's HTTP server on loopback, with platform threads that owe nothing to a scheduler. */
+/** The JDK's HTTP server on loopback, on platform threads that depend on no scheduler. */
 public final class WebServer {
   /** Enough that the page's charts go on beside slow requests, and those that wait to be. */
   private static final int THREADS = 4 * Places.COUNT;
@@ -85,7 +85,7 @@ public final class WebServer {
         body.writeTo(exchange.getResponseBody());
       }
     }
-    exchange.close(); // Not after a failure, when it would pass half a body off as whole.
+    exchange.close(); // Not after a failure: half a body would look complete.
   }
 
   /** Returns the address that it is bound to. */
