@@ -277,7 +277,7 @@ public final class Diagnostics {
 
   /**
    * Starts sampling where Java threads use the CPU, with JDK Flight Recorder. As in Go, the profile
-   * covers the whole process, and each sample has its goroutine's labels.
+   * covers the whole process. The samples of this scheduler's goroutines have their labels.
    *
    * <p>On Linux from JDK 25, samples follow each thread's CPU time, in native code too. Elsewhere
    * they are of threads in Java code, scaled down if they add up to more than the process has used.

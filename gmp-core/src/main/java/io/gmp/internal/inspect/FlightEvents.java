@@ -91,7 +91,7 @@ public final class FlightEvents extends Probe {
 
   private static void log(Labels labels) {
     try {
-      LabelLog.write(Thread.currentThread(), labels, false);
+      LabelLog.write(Thread.currentThread(), labels, LabelLog.NOW);
     } catch (OutOfMemoryError | StackOverflowError | LinkageError e) {
       // The goroutine must go on. Its next samples have the labels from before.
     }

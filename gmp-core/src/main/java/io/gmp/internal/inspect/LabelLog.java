@@ -21,18 +21,26 @@ import org.jspecify.annotations.Nullable;
 public final class LabelLog {
   private static final String NAME = "io.gmp.Labels";
 
+  /** In place of a recording's id, for a change that happens as it is written. */
+  static final long NOW = 0;
+
   /**
    * A thread's labels from {@code time} on.
    *
    * @param time in JFR's ticks; the lowest value stands for before the recording began
    */
   public record Change(long threadId, long time, String encoded) {
-    /** Returns the change that {@code event} records, or null if it is of another type. */
-    public static @Nullable Change of(RecordedEvent event) {
+    /** Returns the change that {@code event} records for that recording, if any. */
+    public static @Nullable Change of(RecordedEvent event, long recordingId) {
       if (!event.getEventType().getName().equals(NAME)) {
         return null;
       }
-      long time = event.getBoolean("initial") ? Long.MIN_VALUE : timeOf(event);
+      // Recordings share their events. What was so before a later one began is no news to this one.
+      long before = event.getLong("beforeRecording");
+      if (before != NOW && before != recordingId) {
+        return null;
+      }
+      long time = before == NOW ? timeOf(event) : Long.MIN_VALUE;
       return new Change(event.getLong("threadId"), time, event.getString("labels"));
     }
 
@@ -66,7 +74,7 @@ public final class LabelLog {
     for (Stack stack : inspector.engine.stacks().snapshot()) {
       G g = stack.goroutine();
       if (g != null && !g.labels().isEmpty()) {
-        write(stack.thread(), g.labels(), true);
+        write(stack.thread(), g.labels(), recording.getId());
       }
     }
   }
@@ -76,7 +84,7 @@ public final class LabelLog {
     FlightEvents.LABEL_READERS.decrementAndGet();
   }
 
-  static void write(Thread thread, Labels labels, boolean initial) {
+  static void write(Thread thread, Labels labels, long beforeRecording) {
     StringBuilder encoded = new StringBuilder();
     for (var pair : labels.asMap().entrySet()) {
       encoded.append(pair.getKey().length()).append(':').append(pair.getKey());
@@ -85,7 +93,7 @@ public final class LabelLog {
     Labelled event = new Labelled();
     event.threadId = thread.threadId();
     event.labels = encoded.toString();
-    event.initial = initial;
+    event.beforeRecording = beforeRecording;
     event.commit();
   }
 
@@ -103,8 +111,8 @@ public final class LabelLog {
     @Description("Each key and value, after its length and a colon")
     @Nullable String labels;
 
-    @Label("Initial")
-    @Description("Whether the thread had them before the recording began")
-    boolean initial;
+    @Label("Before Recording")
+    @Description("The id of a recording that began when the thread had them already, or 0")
+    long beforeRecording;
   }
 }

@@ -91,7 +91,8 @@ final class CpuRecorder implements Recorder {
       Path file = Files.createTempFile("gmp-cpu", ".jfr");
       try {
         recording.dump(file);
-        return samplesOf(nanos, new CpuSamples(file, type, periodNanos).stacks(used));
+        return samplesOf(
+            nanos, new CpuSamples(file, recording.getId(), type, periodNanos).stacks(used));
       } finally {
         Files.delete(file);
       }

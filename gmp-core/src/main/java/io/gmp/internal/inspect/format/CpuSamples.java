@@ -47,6 +47,7 @@ final class CpuSamples {
     }
   }
 
+  private final long recordingId;
   private final String type;
   private final long period;
 
@@ -61,7 +62,8 @@ final class CpuSamples {
   private long finestPeriod;
 
   /** Reads the samples of that {@code type}, which were asked for every {@code period} ns. */
-  CpuSamples(Path file, String type, long period) throws IOException {
+  CpuSamples(Path file, long recordingId, String type, long period) throws IOException {
+    this.recordingId = recordingId;
     this.type = type;
     this.period = period;
     finestPeriod = period;
@@ -97,7 +99,7 @@ final class CpuSamples {
   }
 
   private void addChange(RecordedEvent event) {
-    LabelLog.Change change = LabelLog.Change.of(event);
+    LabelLog.Change change = LabelLog.Change.of(event, recordingId);
     NavigableMap<Long, Sample> ofThread = change == null ? null : samples.get(change.threadId());
     if (change == null || ofThread == null) {
       return;

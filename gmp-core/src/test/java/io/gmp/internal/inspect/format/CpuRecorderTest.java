@@ -1,5 +1,6 @@
 package io.gmp.internal.inspect.format;
 
+import static java.util.concurrent.TimeUnit.DAYS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
@@ -155,6 +157,27 @@ class CpuRecorderTest {
               "child", Set.of(Map.of("tenant", odd)),
               "successor", Set.of(Map.of())),
           seen);
+    }
+  }
+
+  @Test
+  void aSecondProfileDoesNotRelabelTheSamplesOfTheFirst() throws Exception {
+    try (Scheduler scheduler = Scheduler.builder().maxProcs(1).timeSlice(Duration.ZERO).build()) {
+      Recorder first = start(scheduler, CpuRecorder.bestType(), 2);
+      Await.parked(
+          scheduler.spawn(
+              () -> {
+                early();
+                Go.withLabel("step", "late", () -> new CountDownLatch(1).await(1, DAYS));
+              }));
+      start(scheduler, CpuRecorder.bestType(), 2).stop();
+      first.stop();
+      assertEquals(
+          Set.of(Map.of()),
+          first.samples().stacks().stream()
+              .filter(stack -> isIn(stack, "early"))
+              .map(stack -> stack.labels().asMap())
+              .collect(Collectors.toSet()));
     }
   }
 
