@@ -1,26 +1,35 @@
 package io.gmp.adoption;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Goroutine;
+import io.gmp.Lane;
 import io.gmp.diag.Diagnostics;
 import io.gmp.diag.GoroutineInfo;
+import io.gmp.diag.Profile;
 import io.gmp.testing.Await;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
 
 /** Diagnostics see an adopted thread as they do any goroutine. */
 final class AdoptedDiagnosticsTest {
   @Test
   void allChecksPass() throws Exception {
-    Adopting.assertAllPass(Checks.class, "-XX:TieredStopAtLevel=1");
+    Adopting.assertAllPass(Checks.class, "-XX:TieredStopAtLevel=1", "-Dgmp.debug=accounting=1");
   }
 
   static final class Checks {
@@ -44,6 +53,87 @@ final class AdoptedDiagnosticsTest {
         assertEquals(
             List.of(Map.of("tenant", "acme"), "CountDownLatch", Checks.class.getName()),
             List.of(info.labels(), info.waitsFor(), info.createdBy()));
+      }
+    }
+
+    public static void itShowsItsLaneAndTheNameAndIdThatLogsPrint() throws Exception {
+      var release = new Semaphore(0);
+      try (Lane lane = Go.scheduler().lane("batch").build()) {
+        Runnable task =
+            () -> {
+              Thread.currentThread().setName("renamed");
+              release.acquireUninterruptibly();
+            };
+        Thread thread = lane.call(() -> Thread.ofVirtual().name("first").start(task));
+        GoroutineInfo info = awaitOneWaiting().goroutines().getFirst();
+        release.release();
+        assertEquals(
+            List.of("batch", "renamed", thread.threadId()),
+            List.of(info.lane(), info.name(), info.threadId()));
+      }
+    }
+
+    private static void burnUntil(AtomicBoolean stop) {
+      while (!stop.get()) {
+        Thread.onSpinWait();
+      }
+    }
+
+    public static void itsCpuTimeIsCountedAndLabelled() throws Exception {
+      var stop = new AtomicBoolean();
+      var self = new CompletableFuture<Goroutine>();
+      Runnable task =
+          () -> {
+            self.complete(Go.current());
+            burnUntil(stop);
+          };
+      try (Profile cpu = Diagnostics.of(Go.scheduler()).cpuProfile(Duration.ofMillis(2))) {
+        Thread thread = Go.withLabel("tenant", "acme", () -> Thread.startVirtualThread(task));
+        Await.until(() -> cpu.text().contains(".burnUntil\t"));
+        stop.set(true);
+        thread.join();
+        for (String paragraph : cpu.text().split("\n\n", -1)) {
+          assertTrue(
+              !paragraph.contains(".burnUntil\t") || paragraph.contains("{\"tenant\": \"acme\"}"),
+              paragraph);
+        }
+      }
+      assertTrue(self.get().runningTime().isPositive());
+    }
+
+    public static void itsDeadlockIsFoundAndItsWaitsAreProfiled() throws Exception {
+      Diagnostics diagnostics = Diagnostics.of(Go.scheduler());
+      var lock = new ReentrantLock();
+      var monitor = new Object();
+      var bothHold = new Phaser(2);
+      Runnable lockFirst =
+          () -> {
+            lock.lock();
+            bothHold.arriveAndAwaitAdvance();
+            synchronized (monitor) {
+              lock.unlock();
+            }
+          };
+      Runnable monitorFirst =
+          () -> {
+            synchronized (monitor) {
+              bothHold.arriveAndAwaitAdvance();
+              assertThrows(InterruptedException.class, lock::lockInterruptibly);
+            }
+          };
+      try (Profile blocks = diagnostics.blockProfile()) {
+        Thread a = Thread.ofVirtual().name("a").start(lockFirst);
+        Thread b = Thread.ofVirtual().name("b").start(monitorFirst);
+        Await.until(() -> !diagnostics.lockCycles().isEmpty());
+        List<GoroutineInfo> cycle = diagnostics.lockCycles().getFirst();
+        assertEquals(List.of("a", "b"), cycle.stream().map(GoroutineInfo::name).toList());
+        assertEquals(cycle.getFirst().id(), cycle.getLast().ownerId());
+        Await.until(() -> diagnostics.stats().idleProcs() == 2);
+        b.interrupt();
+        a.join();
+        b.join();
+        String text = blocks.text();
+        assertTrue(text.contains("(ReentrantLock)]") && text.contains("[synchronized]"), text);
       }
     }
 

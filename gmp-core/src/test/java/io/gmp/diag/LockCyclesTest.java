@@ -147,6 +147,31 @@ class LockCyclesTest {
     assertEquals(List.of(), diagnostics.lockCycles());
   }
 
+  /** A search of all the goroutines for each owner would take minutes. */
+  @Test
+  void aLongChainOfOwnersIsDumpedInOnePass() throws Exception {
+    int length = 5_000;
+    var allHold = new CountDownLatch(length);
+    var release = new CountDownLatch(1);
+    Body wait = release::await;
+    for (int i = 0; i < length; i++) {
+      Object own = i % 4 == 0 ? new ReentrantLock() : new Object();
+      Body next = wait;
+      Body inside =
+          () -> {
+            allHold.countDown();
+            allHold.await();
+            next.execute();
+          };
+      scheduler.spawn(() -> holding(own, inside));
+      wait = () -> holding(own, () -> {});
+    }
+    Await.until(() -> allHold.getCount() == 0 && diagnostics.stats().idleProcs() == 2);
+    List<String> lines = diagnostics.dump().lines().toList();
+    assertEquals(length - 1, lines.stream().filter(line -> line.contains("held by")).count());
+    assertTrue(lines.getFirst().startsWith("goroutine 1 "), lines.getFirst());
+  }
+
   /** The search also holds up threads as they wake, so this would hang on a lost wake-up. */
   @Test
   void contentionRaisesNoAlarmAndLosesNoWakeUp() throws Exception {

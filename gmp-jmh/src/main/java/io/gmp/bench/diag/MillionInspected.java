@@ -12,17 +12,21 @@ import io.gmp.chan.Chan;
 import io.gmp.diag.Diagnostics;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
  * Dumps and leak-checks a million parked goroutines, and compares the cost with that of 100,000.
+ * They wait on channels, or else with a label each on JDK locks, whose owners a dump must find.
  */
 public class MillionInspected extends Experiment {
   private static final int SMALL = 100_000;
   private static final int LARGE = 1_000_000;
   private static final int SMALL_RUNS = 3;
+  private static final int PER_LOCK = 100;
 
   private record Millis(double dump, double noLeaks, double allLeaks) {}
 
@@ -35,6 +39,48 @@ public class MillionInspected extends Experiment {
   @Override
   protected List<String> jvmFlags(String contender) {
     return List.of("-Xms3g");
+  }
+
+  public void gmpLocks(Trial trial) throws InterruptedException {
+    dumpLocked(SMALL);
+    double small = dumpLocked(SMALL);
+    double large = dumpLocked(LARGE);
+    trial.cost("grouped dump", "ms for 100,000", small);
+    trial.cost("grouped dump", "ms for a million", large);
+    trial.note("grouped dump", "times", large / small);
+  }
+
+  /** One goroutine in a hundred holds a lock, and the 99 after it wait for that. */
+  private static double dumpLocked(int size) throws InterruptedException {
+    try (Scheduler scheduler = Scheduler.builder().build()) {
+      Diagnostics diagnostics = Diagnostics.of(scheduler);
+      scheduler.run(
+          () -> {
+            for (int first = 0; first < size; first += PER_LOCK) {
+              queueAtALock(first);
+            }
+          });
+      while (diagnostics.stats().idleProcs() < scheduler.maxProcs()) {
+        Thread.sleep(10);
+      }
+      check(size, diagnostics.stats().goroutines(State.WAITING));
+      System.gc();
+      return time(
+          size / PER_LOCK,
+          () -> diagnostics.groupedDump().lines().filter(line -> line.contains("held by")).count());
+    }
+  }
+
+  private static void queueAtALock(int first) {
+    var lock = new ReentrantLock();
+    Go.spawn(
+        () -> {
+          lock.lockInterruptibly();
+          for (int i = 1; i < PER_LOCK; i++) {
+            Go.withLabel("request", "r" + (first + i), () -> Go.spawn(lock::lockInterruptibly));
+          }
+          new CountDownLatch(1).await();
+        });
   }
 
   public void gmp(Trial trial) throws InterruptedException {
