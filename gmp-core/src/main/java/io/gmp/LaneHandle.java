@@ -41,8 +41,9 @@ final class LaneHandle implements Lane {
     if (engine.goroutines().isClosed()) {
       throw new IllegalStateException(scheduler + " is closed");
     }
-    return new LaneHandle(
-        scheduler, engine.lanes().add(settings, lane -> new Admission(lane, limits)));
+    LaneState state = engine.lanes().add(settings, lane -> new Admission(lane, limits));
+    Inspector.of(engine).laneAdded();
+    return new LaneHandle(scheduler, state);
   }
 
   /** Makes the spawn of {@code g} an entry into this lane. */

@@ -220,6 +220,20 @@ class LaneDiagnosticsTest {
   }
 
   @Test
+  void aWaitForAdmissionIsNoWaitForAP() throws Exception {
+    Lane api = scheduler.lane("api").limit(1).build();
+    Await.parked(api.spawn(this::hold));
+    diagnostics.sampleRunnableTime(true);
+    for (int i = 0; i < 1_000; i++) {
+      api.spawn(() -> {});
+    }
+    assertEquals(0, diagnostics.inspector.longestQueued());
+    gate.close();
+    awaitAllWaiting(0);
+    assertTrue(diagnostics.stats().runnableTime().count() > 10); // About 62 are sampled.
+  }
+
+  @Test
   void aBlockProfileShowsACallsWaitForAdmission() throws Exception {
     Lane api = scheduler.lane("api").limit(1).build();
     try (Profile profile = diagnostics.blockProfile()) {

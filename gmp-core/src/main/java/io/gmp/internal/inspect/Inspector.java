@@ -9,6 +9,7 @@ import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Idle;
 import io.gmp.internal.sched.LaneState;
+import io.gmp.internal.sched.Lanes;
 import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Probes;
@@ -26,8 +27,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +62,7 @@ public final class Inspector {
   private final LeakProof proof;
   private final Durations runnableTimes = new Durations();
   private final AtomicReference<@Nullable RunnableSampler> sampler = new AtomicReference<>();
+  private final List<BooleanSupplier> laneWatchers = new CopyOnWriteArrayList<>();
   private volatile LeakRecord leaks = LeakRecord.EMPTY;
 
   private Inspector(Engine engine) {
@@ -106,9 +111,11 @@ public final class Inspector {
     return engine.lanes().areInUse() ? LaneGauges.readAll(engine, ms()) : List.of();
   }
 
-  /** Returns the figures of one lane other than the default one. */
+  /** Returns the figures of one lane. Those of the default one need a look at all the others. */
   public LaneGauges lane(LaneState lane) {
-    return LaneGauges.read(engine, lane, ms());
+    return lane.equals(engine.lanes().standard())
+        ? lanes().getFirst()
+        : LaneGauges.read(engine, lane, ms());
   }
 
   /** Returns whether a close has begun. */
@@ -119,6 +126,32 @@ public final class Inspector {
   /** Returns whether a close has ended. */
   public boolean isTerminated() {
     return engine.goroutines().isTerminated();
+  }
+
+  /** Returns the lanes that {@link #lanes} describes, without reading their figures. */
+  public List<LaneState> liveLanes() {
+    Lanes lanes = engine.lanes();
+    return lanes.areInUse()
+        ? Stream.concat(Stream.of(lanes.standard()), lanes.live().stream()).toList()
+        : List.of();
+  }
+
+  /** Has {@code watcher} called by whoever builds a lane, until it returns false. */
+  public void watchLanes(BooleanSupplier watcher) {
+    laneWatchers.add(watcher);
+  }
+
+  /** Tells the watchers of a new lane. They may run user code. */
+  public void laneAdded() {
+    for (BooleanSupplier watcher : List.copyOf(laneWatchers)) {
+      try {
+        if (!watcher.getAsBoolean()) {
+          laneWatchers.remove(watcher);
+        }
+      } catch (RuntimeException e) {
+        warn("could not publish the metrics of a lane", e);
+      }
+    }
   }
 
   /** Returns the Ms, newest first. */

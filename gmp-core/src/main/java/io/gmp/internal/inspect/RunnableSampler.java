@@ -44,7 +44,9 @@ final class RunnableSampler extends Probe {
 
   @Override
   protected void spawned(G g) {
-    readied(g);
+    if (!g.awaitsAdmission()) {
+      readied(g);
+    }
   }
 
   @Override

@@ -15,11 +15,12 @@ public final class TraceBuffer extends SpinLock {
   private static final TraceEvent[] KINDS = TraceEvent.values();
   private static final int WORDS = 4;
 
-  /** Events, a few words and one text each. */
+  /** Events, a few words and texts each. */
   public static final class Page {
     private final long[] words;
     private final @Nullable String[] names;
     private final @Nullable String[] reasons;
+    private final @Nullable String[] lanes;
     private final @Nullable Labels[] labels;
     private int size;
 
@@ -28,6 +29,7 @@ public final class TraceBuffer extends SpinLock {
       words = new long[capacity * WORDS];
       names = new String[capacity];
       reasons = new String[capacity];
+      lanes = new String[capacity];
       labels = new Labels[capacity];
     }
 
@@ -45,10 +47,12 @@ public final class TraceBuffer extends SpinLock {
             words[at + 3],
             orEmpty(names[i]),
             orEmpty(reasons[i]),
+            orEmpty(lanes[i]),
             Objects.requireNonNullElse(labels[i], Labels.NONE));
       }
       Arrays.fill(names, 0, count, null);
       Arrays.fill(reasons, 0, count, null);
+      Arrays.fill(lanes, 0, count, null);
       Arrays.fill(labels, 0, count, null);
       size = 0;
       return count > names.length / 2;
@@ -78,6 +82,7 @@ public final class TraceBuffer extends SpinLock {
       long number,
       String name,
       String reason,
+      String lane,
       Labels labels) {
     lock();
     try {
@@ -98,6 +103,9 @@ public final class TraceBuffer extends SpinLock {
       }
       if (!reason.isEmpty()) {
         current.reasons[i] = reason;
+      }
+      if (!lane.isEmpty()) {
+        current.lanes[i] = lane;
       }
       if (!labels.isEmpty()) {
         current.labels[i] = labels;

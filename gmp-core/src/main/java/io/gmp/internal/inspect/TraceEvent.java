@@ -41,6 +41,7 @@ public enum TraceEvent {
      *
      * @param track a P's id, {@link #OUTSIDE}, or that plus the thread id of an M without a P
      * @param time when it happened or began, by the {@code Clock}
+     * @param lane the goroutine's during a stretch of running, unless the default; otherwise empty
      * @param labels the goroutine's during a stretch of running; none for other events
      */
     void accept(
@@ -51,6 +52,7 @@ public enum TraceEvent {
         long number,
         String name,
         String reason,
+        String lane,
         Labels labels)
         throws IOException;
   }

@@ -9,6 +9,7 @@ import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Labels;
 import io.gmp.internal.sched.M;
+import io.gmp.internal.sched.Membership;
 import io.gmp.internal.sched.P;
 import io.gmp.internal.sched.Probe;
 import io.gmp.internal.sched.Stack;
@@ -33,6 +34,7 @@ public final class Tracer extends Probe {
     long goroutine;
 
     String name = "";
+    String lane = "";
     Labels labels = Labels.NONE;
     long track;
     long began;
@@ -221,6 +223,8 @@ public final class Tracer extends Probe {
   private static void begin(Stretch stretch, M m, G g) {
     stretch.goroutine = g.id();
     stretch.name = g.name();
+    Membership membership = g.membership();
+    stretch.lane = membership == null ? "" : membership.lane().settings().name();
     stretch.labels = g.labels();
     stretch.track = trackOf(m);
     stretch.began = Clock.now();
@@ -256,13 +260,14 @@ public final class Tracer extends Probe {
             now - began,
             stretch.name,
             reason,
+            stretch.lane,
             stretch.labels);
     return now;
   }
 
   private void instant(
       TraceEvent kind, long track, long goroutine, long number, String name, String reason) {
-    bufferOf(track).add(kind, track, Clock.now(), goroutine, number, name, reason, Labels.NONE);
+    bufferOf(track).add(kind, track, Clock.now(), goroutine, number, name, reason, "", Labels.NONE);
   }
 
   private TraceBuffer bufferOf(long track) {

@@ -69,9 +69,10 @@ public final class SpawnPlace extends Place {
     engine.spawner().release(waited, state == State.ADMITTED);
   }
 
+  /** True already while the spawn is counted, which comes before the place joins the queue. */
   @Override
   public boolean isWaiting() {
-    return state == State.WAITING;
+    return g != null;
   }
 
   @Override

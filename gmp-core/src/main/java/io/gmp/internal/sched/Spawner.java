@@ -78,6 +78,9 @@ public final class Spawner {
 
   /** Queues a goroutine that has waited for its lane. One that was refused goes first, to fail. */
   public void release(G g, boolean admitted) {
+    if (Probes.armed()) {
+      probes.readied(g);
+    }
     if (admitted) {
       lanes.enrol(g);
       ready.global(g);

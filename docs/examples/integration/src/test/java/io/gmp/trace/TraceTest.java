@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Goroutine;
+import io.gmp.Lane;
 import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
 import io.gmp.diag.Diagnostics;
@@ -136,6 +137,35 @@ class TraceTest {
     assertEquals(
         List.of(none, outer, JSON.valueToTree(Map.of("a", "b", odd, odd)), outer, none),
         trace.events().stream().filter(Event::run).map(run -> run.args().path("labels")).toList());
+  }
+
+  @Test
+  void aStretchHasItsLaneAndAWaitForAdmissionShows() throws Exception {
+    Lane lane = scheduler.lane("</script>\"").limit(1).build();
+    Chan<Integer> gate = Chan.unbuffered();
+    Trace trace =
+        record(
+            scheduler,
+            () -> {
+              Await.parked(lane.spawn("holder", gate::receive));
+              Goroutine queued = lane.spawn("queued", () -> {});
+              Goroutine visitor = scheduler.spawn("visitor", () -> lane.call(() -> 1));
+              Await.parked(visitor);
+              awaitIdle(scheduler);
+              gate.send(1);
+              queued.join();
+              visitor.join();
+            });
+    List<String> lanes =
+        trace.events().stream()
+            .filter(event -> event.name().equals("G3 visitor"))
+            .map(run -> run.args().path("lane").asText())
+            .toList();
+    assertEquals(List.of("", ""), List.of(lanes.getFirst(), lanes.getLast()));
+    assertTrue(lanes.contains(lane.name()), lanes::toString);
+    trace.assertHas("G3 visitor", ".* \\{then:block,reason:lane admission}");
+    trace.assertHas("G2 queued", ".* \\{then:exit,lane:</script>.*");
+    trace.assertHas("unblock", ".* \\{g:2,by:1}");
   }
 
   private static void awaitIdle(Scheduler subject) {

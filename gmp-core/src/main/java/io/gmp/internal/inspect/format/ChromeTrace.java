@@ -33,6 +33,7 @@ final class ChromeTrace implements TraceEvent.Sink {
   private static final byte[] THEN_EXIT = piece("','args':{'then':'exit");
   private static final byte[] THEN_RUN = piece("','args':{'then':'run on");
 
+  private static final byte[] LANE = piece("','lane':'");
   private static final byte[] FIRST_LABEL = piece("','labels':{'");
   private static final byte[] NEXT_LABEL = piece("','");
   private static final byte[] LABEL_VALUE = piece("':'");
@@ -87,6 +88,7 @@ final class ChromeTrace implements TraceEvent.Sink {
       long number,
       String name,
       String reason,
+      String lane,
       Labels labels)
       throws IOException {
     switch (kind) {
@@ -108,32 +110,34 @@ final class ChromeTrace implements TraceEvent.Sink {
         open(HAND_OFF, track, time).raw(GOROUTINE).number(goroutine);
         endWith(REASON, reason);
       }
-      case RAN_TO_BLOCK -> run(track, time, number, goroutine, name, THEN_BLOCK, reason, labels);
-      case RAN_TO_YIELD -> run(track, time, number, goroutine, name, THEN_YIELD, "", labels);
-      case RAN_TO_EXIT -> run(track, time, number, goroutine, name, THEN_EXIT, "", labels);
-      case RAN_ON -> run(track, time, number, goroutine, name, THEN_RUN, "", labels);
-      case RAN_TO_PREEMPTION -> {
-        run(track, time, number, goroutine, name, THEN_PREEMPT, "", labels);
-        open(PREEMPT, track, time + number).raw(GOROUTINE).number(goroutine).raw(END);
+      case RAN_TO_BLOCK, RAN_TO_YIELD, RAN_TO_PREEMPTION, RAN_TO_EXIT, RAN_ON -> {
+        open(RUN, track, time).raw(LENGTH).micros(number).raw(RUNNER).number(goroutine);
+        if (!name.isEmpty()) {
+          json.raw(SPACE).text(name);
+        }
+        json.raw(then(kind)).text(reason);
+        endRun(lane, labels);
+        if (kind == TraceEvent.RAN_TO_PREEMPTION) {
+          open(PREEMPT, track, time + number).raw(GOROUTINE).number(goroutine).raw(END);
+        }
       }
     }
   }
 
-  private void run(
-      long track,
-      long time,
-      long nanos,
-      long goroutine,
-      String name,
-      byte[] then,
-      String reason,
-      Labels labels)
-      throws IOException {
-    open(RUN, track, time).raw(LENGTH).micros(nanos).raw(RUNNER).number(goroutine);
-    if (!name.isEmpty()) {
-      json.raw(SPACE).text(name);
+  private static byte[] then(TraceEvent run) {
+    return switch (run) {
+      case RAN_TO_BLOCK -> THEN_BLOCK;
+      case RAN_TO_YIELD -> THEN_YIELD;
+      case RAN_TO_PREEMPTION -> THEN_PREEMPT;
+      case RAN_TO_EXIT -> THEN_EXIT;
+      default -> THEN_RUN;
+    };
+  }
+
+  private void endRun(String lane, Labels labels) throws IOException {
+    if (!lane.isEmpty()) {
+      json.raw(LANE).text(lane);
     }
-    json.raw(then).text(reason);
     if (labels.isEmpty()) {
       json.raw(END_TEXT);
       return;
