@@ -22,7 +22,7 @@ public class JettyBesideHeavy extends JettyExperiment {
 
   @Override
   protected List<String> settings() {
-    return List.of("16");
+    return List.of("4", "16", "200");
   }
 
   public void gmpWoven(Trial trial) throws Exception {
