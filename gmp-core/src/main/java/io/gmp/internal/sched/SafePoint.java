@@ -9,7 +9,14 @@ public final class SafePoint {
   /** A safe point. Harmless on any thread, but not under a {@link SpinLock} or in runtime code. */
   public static void poll() {
     M m = M.current();
-    if (m != null && m.preempt && (m.engine.isSimulated() || Headroom.isLeft())) {
+    if (m != null && m.preempt) {
+      yieldIfPossible(m);
+    }
+  }
+
+  /** Apart from {@link #poll}, so that every compiler inlines that. */
+  private static void yieldIfPossible(M m) {
+    if (m.engine.isSimulated() || Headroom.isLeft()) {
       yieldIfPreempted(m);
     }
   }
