@@ -28,7 +28,7 @@ final class Retaker {
     NOTHING,
     /** A P has not moved since the last pass, or may soon not. */
     STALLED,
-    /** No P has moved, and none is free. */
+    /** No P is free, and none has moved except to background work. So no M polls the network. */
     STUCK,
     BLOCKED
   }
@@ -119,7 +119,17 @@ final class Retaker {
       }
     }
     updateStandby(now, stuck);
-    return stuck && finding != Finding.BLOCKED ? Finding.STUCK : finding;
+    return finding != Finding.BLOCKED && noMPolls(inUse, now) ? Finding.STUCK : finding;
+  }
+
+  private boolean noMPolls(P[] inUse, long now) {
+    for (P p : inUse) {
+      boolean moved = p.holder() != null && samples.get(p.id()).stalledSince == now;
+      if (moved && !p.lane().settings().background()) {
+        return false;
+      }
+    }
+    return idle.procs() == 0;
   }
 
   private Finding inspect(P p, Sample sample, long now, boolean trusted) {
@@ -137,8 +147,10 @@ final class Retaker {
       sample.schedTick = schedTick;
       sample.sliceStart = now;
       sample.expiredAt = NEVER;
-      // A background goroutine may soon be in the way, so the next pass must not be late.
-      return p.lane().settings().background() ? Finding.STALLED : Finding.NOTHING;
+      // A background goroutine has no slice to use up, and may already be in the way.
+      if (m == null || !p.lane().settings().background()) {
+        return Finding.NOTHING;
+      }
     }
     if (stalled && trusted && retakeIfBlocked(p, m, sample, now)) {
       return Finding.BLOCKED;
@@ -155,7 +167,7 @@ final class Retaker {
         overrun(p, m, now);
       }
     }
-    return stalled ? Finding.STALLED : Finding.NOTHING;
+    return stalled || p.lane().settings().background() ? Finding.STALLED : Finding.NOTHING;
   }
 
   /** Other work does not wait out the slice of a background lane's goroutine. */
