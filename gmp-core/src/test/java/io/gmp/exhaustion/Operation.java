@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Goroutine;
+import io.gmp.Lane;
 import io.gmp.Parallel;
 import io.gmp.chan.Chan;
 import io.gmp.chan.Select;
@@ -32,6 +33,8 @@ enum Operation {
   SPAWN,
   GROUP_SPAWN,
   LIMITED_SPAWN,
+  LANE_SPAWN,
+  LANE_CALL,
   JOIN,
   GOSCHED,
   CHECKPOINT,
@@ -86,6 +89,8 @@ enum Operation {
       case SPAWN -> new Trial(() -> Go.spawn(effect), onceEach);
       case GROUP_SPAWN -> new Trial(() -> group.spawn(effect), onceEach.andThen(_ -> join(group)));
       case LIMITED_SPAWN -> takingSlots();
+      case LANE_SPAWN -> entering(lane -> lane.spawn(effect), onceEach);
+      case LANE_CALL -> entering(lane -> lane.call(effects::incrementAndGet), onceEach);
       case JOIN -> new Trial(() -> Go.spawn(effect).join());
       case GOSCHED -> new Trial(Go::gosched);
       case CHECKPOINT -> new Trial(Operation::checkpointForASlice);
@@ -144,6 +149,20 @@ enum Operation {
           }
           group.close();
           assertEquals(2 * SUCCESSES - successes, left);
+        });
+  }
+
+  /** A place that was not freed keeps the next entry waiting, and any count the name in use. */
+  private static Trial entering(Wait<Lane> enter, IntConsumer verify) {
+    Lane.Builder builder = Go.scheduler().lane("lane").maxProcs(1).limit(1);
+    Lane lane = builder.build();
+    return new Trial(
+        () -> enter.on(lane),
+        successes -> {
+          verify.accept(successes);
+          lane.close();
+          Await.until(() -> lane.stats().goroutines() == 0);
+          builder.build();
         });
   }
 

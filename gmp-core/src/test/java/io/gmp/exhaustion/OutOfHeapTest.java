@@ -36,6 +36,8 @@ final class OutOfHeapTest {
       Trials.run(
           trial -> new Squeeze().squeeze(trial.attempt()),
           Operation.SPAWN,
+          Operation.LANE_SPAWN,
+          Operation.LANE_CALL,
           Operation.JOIN,
           Operation.TIMER_CHANNEL,
           Operation.TIMED_SEND,

@@ -213,6 +213,14 @@ final class AdmissionTest {
   }
 
   @Test
+  void norDoesAChildThatWasStartedInACallToAnotherLane() throws Exception {
+    Lane lane = scheduler.lane("api").limit(1).maxWaiting(0).build();
+    Lane other = scheduler.lane("other").build();
+    assertEquals(1, lane.call(() -> other.call(() -> Go.async(() -> lane.call(() -> 1)).get())));
+    assertEquals(0, lane.stats().goroutines() + other.stats().goroutines());
+  }
+
+  @Test
   void aPlaceIsFreeWhenItsOwnBodyEndsHoweverThatEnds() throws Exception {
     Lane lane = scheduler.lane("api").limit(1).maxWaiting(0).build();
     lane.spawn(() -> Go.spawn(release::await)).join();

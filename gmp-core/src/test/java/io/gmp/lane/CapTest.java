@@ -11,6 +11,7 @@ import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.Task;
 import io.gmp.internal.jdk.VirtualThreads;
+import io.gmp.internal.sched.M;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import io.gmp.testing.Logged;
@@ -127,6 +128,24 @@ final class CapTest {
       assertEquals(12, lane.stats().goroutines());
       release.release(12);
       Await.until(() -> lane.stats().goroutines() == 0);
+    }
+  }
+
+  @Test
+  void anAnnouncedCallMakesRoomAtOnce() throws Exception {
+    try (Scheduler scheduler = Schedulers.cooperative().maxProcs(2).build();
+        Hogs hogs = new Hogs()) {
+      Lane lane = scheduler.lane("io").maxProcs(1).build();
+      Task<Boolean> handedOff =
+          lane.async(
+              () -> {
+                hogs.spin();
+                return Go.blocking(() -> M.current().heldP() == null);
+              });
+      hogs.awaitStarted(1);
+      lane.spawn(() -> {});
+      hogs.stop();
+      assertTrue(handedOff.get());
     }
   }
 

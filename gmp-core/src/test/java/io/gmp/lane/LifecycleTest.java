@@ -4,14 +4,18 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.sun.management.ThreadMXBean;
 import io.gmp.Go;
 import io.gmp.Lane;
 import io.gmp.Scheduler;
+import io.gmp.Schedulers;
 import io.gmp.Task;
 import io.gmp.testing.Await;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -67,6 +71,74 @@ final class LifecycleTest {
     assertEquals(3, running.get() + waiting.get());
     Await.until(() -> lane.stats().goroutines() == 0);
     assertEquals(4, again.build().call(() -> 4));
+  }
+
+  @Test
+  void aNameIsInUseWhileAnAdmittedCallerHasYetToWake() throws Exception {
+    try (Scheduler single = Schedulers.cooperative().build()) {
+      Lane lane = single.lane("api").limit(1).build();
+      CountDownLatch release = new CountDownLatch(1);
+      Lane door = single.lane("door").background().build();
+      door.spawn(
+          () -> {
+            Await.until(() -> lane.stats().goroutines() == 1);
+            lane.call(() -> release.await(1, TimeUnit.HOURS));
+          });
+      try {
+        single.run(
+            () -> {
+              lane.call(() -> closeOnceSomebodyWaits(lane));
+              assertRefused(IllegalArgumentException.class, "in use", single.lane("api")::build);
+            });
+      } finally {
+        release.countDown();
+      }
+    }
+  }
+
+  private static boolean closeOnceSomebodyWaits(Lane lane) {
+    Await.until(() -> lane.stats().waiting() == 1);
+    lane.close();
+    return true;
+  }
+
+  /** Memory stands in for time, which a busy machine would distort. */
+  @Test
+  void theLastLaneCostsAboutAsMuchAsTheFirst() {
+    long first = bytesToBuild(0, 1_000);
+    bytesToBuild(1_000, 9_000);
+    long last = bytesToBuild(9_000, 10_000);
+    assertTrue(last < 2 * first, last + " bytes against " + first);
+  }
+
+  private long bytesToBuild(int from, int to) {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = threads.getCurrentThreadAllocatedBytes();
+    for (int i = from; i < to; i++) {
+      scheduler.lane("tenant " + i).build();
+    }
+    return threads.getCurrentThreadAllocatedBytes() - before;
+  }
+
+  @Test
+  void atTheLimitALaneThatHasEndedMakesRoomBehindClosedOnesThatHaveNot() {
+    CountDownLatch release = new CountDownLatch(1);
+    try {
+      for (int i = 0; i < 9_999; i++) {
+        Lane lane = scheduler.lane("tenant " + i).build();
+        if (i < 100) {
+          lane.spawn(release::await);
+          lane.close();
+        }
+      }
+      for (int i = 0; i < 1_000; i++) {
+        Lane last = scheduler.lane("guest " + i).build();
+        assertRefused(IllegalStateException.class, "10000", scheduler.lane("more")::build);
+        last.close();
+      }
+    } finally {
+      release.countDown();
+    }
   }
 
   @Test

@@ -61,12 +61,22 @@ public final class Admission {
 
   /** Returns whether {@code place} may proceed at once; otherwise it has joined the queue. */
   boolean enter(Place place) {
-    if (lane.isClosed()) {
+    if (!lane.tryBeginEntry()) {
       throw reject("is closed");
     }
     if (limits.places == UNLIMITED) {
+      place.state = Place.State.ADMITTED;
       return true;
     }
+    try {
+      return takeOrWait(place);
+    } catch (RuntimeException | Error refused) {
+      lane.endEntry();
+      throw refused;
+    }
+  }
+
+  private boolean takeOrWait(Place place) {
     lock.lock();
     try {
       if (taken < limits.places) {
@@ -110,8 +120,15 @@ public final class Admission {
     }
   }
 
-  /** Frees one place. This is runtime code. */
+  /** Ends an entry that was admitted. This is runtime code. */
   void leave() {
+    if (limits.places != UNLIMITED) {
+      freePlace();
+    }
+    lane.endEntry();
+  }
+
+  private void freePlace() {
     while (true) {
       Place next;
       boolean late;
@@ -163,11 +180,14 @@ public final class Admission {
     }
     place.older = null;
     place.newer = null;
-    place.state = outcome;
     waiting--;
     if (outcome == Place.State.TIMED_OUT) {
       rejected.incrementAndGet();
     }
+    if (outcome != Place.State.ADMITTED) {
+      lane.endEntry();
+    }
+    place.state = outcome;
   }
 
   /** Lists the ids of the goroutines that wait for a place in a call. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class Place extends Timer implements Membership.Entry {
   enum State {
-    /** It holds no place and does not wait: it is new, has left, or needs none. */
+    /** It holds no place and does not wait: it is new, has left, or came from inside. */
     OUTSIDE,
     WAITING,
     ADMITTED,

@@ -155,6 +155,9 @@ final class Retaker {
     if (stalled && trusted && retakeIfBlocked(p, m, sample, now)) {
       return Finding.BLOCKED;
     }
+    if (now - sample.stalledSince >= PATIENCE_NANOS) {
+      handoff.releaseHeldBack(p);
+    }
     long slice = config.timeSliceNanos();
     if (slice != 0 && holdsUpForeground(p)) {
       expire(p, m, sample, now);
@@ -182,7 +185,8 @@ final class Retaker {
     if (stalledFor < PATIENCE_NANOS
         && idle.wantsWork()
         && p.queue().isEmpty()
-        && !p.hasDueTimer()) {
+        && !p.hasDueTimer()
+        && !p.keepsItsLaneWaiting()) {
       return false;
     }
     boolean blocked = BlockProbe.isKnownBlocked(m) || probe(m, sample, now);
@@ -208,7 +212,7 @@ final class Retaker {
     if (!idle.wantsWork() && now - sample.stalledSince >= config.timeSliceNanos()) {
       overload.workWaitsBehindHog(now);
     }
-    if (isNeeded(p) || holdsUpForeground(p)) {
+    if (isNeeded(p) || holdsUpForeground(p) || p.keepsItsLaneWaiting()) {
       WovenSwitch.turnOn(now);
     }
   }

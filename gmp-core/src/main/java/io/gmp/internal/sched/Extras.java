@@ -59,7 +59,7 @@ public final class Extras {
   Extras forChild(@Nullable ClassLoader childsLoader) {
     Extras child = new Extras(childsLoader);
     child.labels = labels;
-    child.membership = membership == null ? null : membership.lane().plain;
+    child.membership = membership == null ? null : membership.forChild();
     return child;
   }
 

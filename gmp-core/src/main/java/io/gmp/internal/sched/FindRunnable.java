@@ -87,10 +87,10 @@ final class FindRunnable {
   /** Goes on with the P's turn, or begins the next. Null leaves it serving the default lane. */
   private @Nullable G pollLanes(P p) {
     M m = requireNonNull(p.m);
-    G g = chooser.isTurnOver(p, m.meter.unflushedNanos()) ? null : pollLane(p, p.laneQueue());
+    G g = chooser.isTurnOver(p, m.meter.turnNanos()) ? null : pollLane(p, p.laneQueue());
     while (g == null) {
       LaneState before = p.lane;
-      m.meter.flush();
+      m.meter.beginTurn();
       pollNetworkIfDue(p);
       LaneState next = chooser.nextTurn(p);
       g = next == null ? null : beginTurn(p);

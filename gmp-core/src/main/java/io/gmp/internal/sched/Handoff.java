@@ -45,7 +45,7 @@ public final class Handoff {
     if (Accounting.armed()) {
       m.meter.stop(requireNonNull(stack.g));
     }
-    if (m.handoff.workWaitsFor(m.p)) {
+    if (m.handoff.workWaitsFor(m.p) || m.p.keepsItsLaneWaiting()) {
       m.handoff.giveUpP(m);
     }
     return true;
@@ -74,6 +74,9 @@ public final class Handoff {
 
   /** Hands off the P of the calling goroutine's M, if it has one. */
   void giveUpP(M m) {
+    if (lanes.areInUse()) {
+      m.meter.settle(m.goroutine());
+    }
     if (Accounting.armed() && !simulated) {
       m.meter.setBlocked(true);
     }
@@ -97,6 +100,9 @@ public final class Handoff {
     if (p.progress() != progress && m.guard.changeLoss(M.Loss.BLOCKED, M.Loss.OVERRUN)) {
       m.lossChanged(p.lane); // It has moved on to a goroutine that is not blocked.
     }
+    if (lanes.areInUse()) {
+      lanes.chooser.chargeLostTurn(p.lane);
+    }
     handOff(p);
     probes.handedOff(m, p, why);
     return true;
@@ -109,6 +115,26 @@ public final class Handoff {
       lanes.queuing(g).queue.addWoken(g);
       idle.wakeP();
     }
+  }
+
+  /**
+   * Sysmon only. Steals from a stalled P, for its lane, if no idle P may. The other Ps that serve
+   * its lane may never run out of work, and so never steal either.
+   */
+  public void releaseHeldBack(P p) {
+    if (p.mayBeStolenFrom() || p.queue.isEmpty()) {
+      return;
+    }
+    RunQueue loot = new RunQueue(global, RunQueue.CAPACITY, 0);
+    G last = loot.stealHalf(p.queue);
+    for (G g = loot.poll(); g != null; g = loot.poll()) {
+      lanes.queuing(g).queue.add(g);
+    }
+    last = last != null ? last : p.queue.pollNext();
+    if (last != null) {
+      lanes.queuing(last).queue.add(last);
+    }
+    idle.wakeP();
   }
 
   /** Go's handoffp: starts an M for a P that the caller owns, or idles the P. */

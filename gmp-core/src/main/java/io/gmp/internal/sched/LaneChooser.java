@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The cap counts the Ps that serve a lane, and the lane's overruns. Whoever takes a P from a
  * goroutine counts that as an overrun before the P leaves the lane. A background lane is served
- * when a search finds nothing else, or on a credit that grows by 2 % of the Ps' time.
+ * when a search finds nothing else, or when its {@link BackgroundShare} is due.
  *
  * <p>A lane is <em>listed</em> while it has both work and room, and {@link Idle} counts a listed
  * lane as work. None that should be listed is left out, because each side writes before it reads:
@@ -32,13 +32,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LaneChooser extends Padded {
   private static final long TURN_NANOS = 500_000;
-  private static final int BACKGROUND_PERCENT = 2;
 
-  /** Bounds both what the background saves up, and what it owes for time that nobody wanted. */
-  private static final long MAX_CREDIT_NANOS = 2_000_000;
+  /** The least that {@link #maxChargeNanos} can be, however short the slices are. */
+  private static final long MIN_MAX_CHARGE_NANOS = 50_000_000;
 
   private final LaneState standard;
-  private final Procs procs;
   private final SpinLock lock = new SpinLock();
 
   /** The default lane is in neither. Its producers would all have to take the lock. */
@@ -46,15 +44,18 @@ public final class LaneChooser extends Padded {
 
   private final LaneHeap background = new LaneHeap();
 
-  // Written under the lock, read without.
-  private volatile long creditNanos;
-  private volatile int backgroundComputing;
-  private volatile int backgroundOverruns;
-  private volatile int foregroundOverruns;
+  private final BackgroundShare backgroundShare;
 
-  LaneChooser(LaneState standard, Procs procs) {
+  /**
+   * The most that one charge counts towards a lane's share. Paying in full for a loop that never
+   * yielded would stop all the lane's other goroutines for as long again.
+   */
+  private final long maxChargeNanos;
+
+  LaneChooser(LaneState standard, Procs procs, long sliceNanos) {
     this.standard = standard;
-    this.procs = procs;
+    backgroundShare = new BackgroundShare(procs);
+    maxChargeNanos = Math.max(MIN_MAX_CHARGE_NANOS, 2 * Math.min(sliceNanos, Long.MAX_VALUE / 2));
   }
 
   void ensureCapacity(int lanes) {
@@ -101,17 +102,12 @@ public final class LaneChooser extends Padded {
 
   /** Returns whether an idle P would find work in a lane's queue, apart from the default one's. */
   boolean hasWork() {
-    return foreground.size() != 0 || (background.size() != 0 && allowsBackground());
+    return foreground.size() != 0 || (background.size() != 0 && backgroundShare.allowsOneMore());
   }
 
   /** Returns whether one more P may serve {@code lane}. */
   boolean allows(LaneState lane) {
-    return lane.hasRoom() && (!lane.settings.background() || allowsBackground());
-  }
-
-  /** A P is no spare one while an overrun has the core. */
-  private boolean allowsBackground() {
-    return creditNanos > 0 || backgroundComputing + foregroundOverruns < procs.count();
+    return lane.hasRoom() && (!lane.settings.background() || backgroundShare.allowsOneMore());
   }
 
   /** Returns whether a lane waits that is not a background one. */
@@ -125,7 +121,7 @@ public final class LaneChooser extends Padded {
   }
 
   private boolean isBackgroundDue() {
-    return creditNanos > 0 && background.size() != 0;
+    return backgroundShare.isDue() && background.size() != 0;
   }
 
   /**
@@ -149,7 +145,9 @@ public final class LaneChooser extends Padded {
   /** Returns whether {@code p}'s turn is over, after that much running time in it. */
   boolean isTurnOver(P p, long nanos) {
     return nanos >= TURN_NANOS
-        || (p.lane.settings.background() && nanos >= creditNanos && foregroundWaits());
+        || (p.lane.settings.background()
+            && nanos >= backgroundShare.creditNanos()
+            && foregroundWaits());
   }
 
   /**
@@ -170,7 +168,7 @@ public final class LaneChooser extends Padded {
     lock.lock();
     try {
       stopServing(p);
-      LaneState next = creditNanos > 0 ? firstWithWork(background) : null;
+      LaneState next = backgroundShare.isDue() ? firstWithWork(background) : null;
       if (next == null) {
         next = chooseForeground();
       }
@@ -213,7 +211,7 @@ public final class LaneChooser extends Padded {
     }
     lock.lock();
     try {
-      LaneState next = allowsBackground() ? firstWithWork(background) : null;
+      LaneState next = backgroundShare.allowsOneMore() ? firstWithWork(background) : null;
       return next == null ? null : serve(p, next);
     } finally {
       lock.unlock();
@@ -257,6 +255,7 @@ public final class LaneChooser extends Padded {
 
   private LaneState serve(P p, LaneState lane) {
     if (lane != standard) {
+      backgroundShare.countServing(lane, 1);
       countComputing(lane, 1);
       p.setLane(lane);
     }
@@ -267,6 +266,7 @@ public final class LaneChooser extends Padded {
     LaneState lane = p.lane;
     if (lane != standard) {
       p.setLane(standard);
+      backgroundShare.countServing(lane, -1);
       countComputing(lane, -1);
     }
   }
@@ -274,9 +274,6 @@ public final class LaneChooser extends Padded {
   @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
   private void countComputing(LaneState lane, int change) {
     lane.computing += change;
-    if (lane.settings.background()) {
-      backgroundComputing += change;
-    }
     updateListing(lane);
   }
 
@@ -285,23 +282,40 @@ public final class LaneChooser extends Padded {
   /** Any thread. Charges {@code lane} for running time. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
   void charge(LaneState lane, long nanos) {
-    LaneHeap heap = heapOf(lane);
     lock.lock();
     try {
       lane.runningNanos += nanos;
-      if (!lane.listed && (lane != standard || standard.queue.isEmpty())) {
-        heap.catchUp(lane);
-      }
-      advanceClock(heap, lane);
-      lane.virtualTime += (double) nanos / lane.settings.weight();
-      if (lane.listed) {
-        heap.siftDown(lane);
-      }
-      if (lane.settings.background()) {
-        addCredit(-nanos);
-      }
+      useShare(lane, Math.min(nanos, maxChargeNanos));
     } finally {
       lock.unlock();
+    }
+  }
+
+  /**
+   * Counts a turn against the share of a lane whose goroutine has lost its P. That goroutine is
+   * charged only when it yields, and until then its lane would be chosen again and again.
+   */
+  void chargeLostTurn(LaneState lane) {
+    lock.lock();
+    try {
+      useShare(lane, TURN_NANOS);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void useShare(LaneState lane, long nanos) {
+    LaneHeap heap = heapOf(lane);
+    if (!lane.listed && (lane != standard || standard.queue.isEmpty())) {
+      heap.catchUp(lane);
+    }
+    advanceClock(heap, lane);
+    lane.virtualTime += (double) nanos / lane.settings.weight();
+    if (lane.listed) {
+      heap.siftDown(lane);
+    }
+    if (lane.settings.background()) {
+      backgroundShare.spend(nanos);
     }
   }
 
@@ -320,13 +334,9 @@ public final class LaneChooser extends Padded {
     heap.advanceTo(least);
   }
 
-  private void addCredit(long nanos) {
-    creditNanos = Math.clamp(creditNanos + nanos, -MAX_CREDIT_NANOS, MAX_CREDIT_NANOS);
-  }
-
   /**
    * Sysmon only, at each pass. Gives waiting background lanes their share of the time that has
-   * passed, less what their overruns have taken. Returns whether the caller must wake a P.
+   * passed. Returns whether the caller must wake a P.
    */
   public boolean accrue(long nanos) {
     if (background.size() == 0) {
@@ -334,9 +344,9 @@ public final class LaneChooser extends Padded {
     }
     lock.lock();
     try {
-      boolean allowed = allowsBackground();
-      addCredit(nanos * procs.count() * BACKGROUND_PERCENT / 100 - nanos * backgroundOverruns);
-      return !allowed && allowsBackground();
+      boolean allowed = backgroundShare.allowsOneMore();
+      backgroundShare.accrue(nanos);
+      return !allowed && backgroundShare.allowsOneMore();
     } finally {
       lock.unlock();
     }
@@ -358,16 +368,11 @@ public final class LaneChooser extends Padded {
     }
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
   private void countOverruns(@Nullable LaneState lane, int change) {
     if (lane == null) {
       return;
     }
-    if (lane.settings.background()) {
-      backgroundOverruns += change;
-    } else {
-      foregroundOverruns += change;
-    }
+    backgroundShare.countOverruns(lane, change);
     if (lane != standard) {
       countComputing(lane, change);
     }

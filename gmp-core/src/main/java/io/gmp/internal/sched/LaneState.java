@@ -24,6 +24,12 @@ public final class LaneState extends Padded {
   /** The longs in a cache line. */
   private static final int STRIDE = 8;
 
+  // The counts in each line.
+  private static final int GOROUTINES_IN = 0;
+  private static final int GOROUTINES_OUT = 1;
+  private static final int ENTRIES_IN = 2;
+  private static final int ENTRIES_OUT = 3;
+
   /**
    * A lane's settings, already checked.
    *
@@ -38,7 +44,11 @@ public final class LaneState extends Padded {
   /** The membership that the lane's descendants share, since they hold no place. */
   final Membership plain = new Membership(this, null, null);
 
-  private final AtomicLongArray goroutines = new AtomicLongArray(STRIPES * STRIDE);
+  /** Null if the lane cannot be held back. Its offers then go on the Ps' shelves. */
+  final LaneShelves.@Nullable Shelf shelf;
+
+  /** They only grow, so reading all that went out and then all that came in never gives too few. */
+  private final AtomicLongArray counts = new AtomicLongArray(STRIPES * STRIDE);
 
   private final AtomicLong reportedNanos = new AtomicLong();
 
@@ -63,7 +73,9 @@ public final class LaneState extends Padded {
   /** What the layer above keeps for this lane. */
   private volatile @Nullable Object admission;
 
-  private volatile boolean closed;
+  // Written under the lock of LaneRegistry.
+  volatile boolean closed;
+  @Nullable LaneState nextClosed;
 
   /** The running time at which sysmon found the lane stuck, or -1. Any switch adds to that time. */
   private volatile long heldUpAt = -1;
@@ -73,12 +85,19 @@ public final class LaneState extends Padded {
     this.owner = owner;
     this.queue = queue;
     settings = new Settings(Lanes.DEFAULT_NAME, DEFAULT_WEIGHT, false, UNCAPPED);
+    shelf = null;
   }
 
   LaneState(Lanes owner, Settings settings, LaneChooser chooser) {
     this.owner = owner;
     this.settings = settings;
     queue = new GlobalQueue(Math.min(STRIPES, MAX_INBOXES), () -> chooser.listIfReady(this));
+    shelf = canBeHeldBack() ? new LaneShelves.Shelf(this) : null;
+  }
+
+  /** Returns whether the lane's goroutines may have to wait though a P is idle. */
+  boolean canBeHeldBack() {
+    return settings.background || isCapped();
   }
 
   boolean isCapped() {
@@ -95,19 +114,58 @@ public final class LaneState extends Padded {
     return hasRoom() && !queue.isEmpty();
   }
 
-  /** Any thread. Each carrier has a line of its own, as far as they go round. */
+  /** Any thread. Counts a goroutine in, or out if {@code change} is negative. */
   void countGoroutines(int change) {
-    int stripe = (int) VirtualThreads.currentCarrier().threadId() & (STRIPES - 1);
-    goroutines.getAndAdd(stripe * STRIDE, change);
+    count(change > 0 ? GOROUTINES_IN : GOROUTINES_OUT);
   }
 
-  /** Returns about how many goroutines are in the lane. Not kept for the default lane. */
-  public long goroutines() {
+  /**
+   * Counts an entry in, unless the lane is closed. {@link #endEntry} must follow. It counts and
+   * then reads the flag, and {@link #hasEnded} does the reverse.
+   */
+  public boolean tryBeginEntry() {
+    if (closed) {
+      return false; // Uncounted, so that refused entries cannot keep the name in use.
+    }
+    count(ENTRIES_IN);
+    if (closed) {
+      endEntry();
+      return false;
+    }
+    return true;
+  }
+
+  public void endEntry() {
+    count(ENTRIES_OUT);
+  }
+
+  /** Each carrier has a line of its own, as far as they go round. */
+  private void count(int which) {
+    int stripe = (int) VirtualThreads.currentCarrier().threadId() & (STRIPES - 1);
+    counts.getAndIncrement(stripe * STRIDE + which);
+  }
+
+  private long sum(int which) {
     long sum = 0;
     for (int stripe = 0; stripe < STRIPES; stripe++) {
-      sum += goroutines.get(stripe * STRIDE);
+      sum += counts.get(stripe * STRIDE + which);
     }
-    return Math.max(sum, 0);
+    return sum;
+  }
+
+  /** Returns how many goroutines are in the lane, or a few more. Not kept for the default lane. */
+  public long goroutines() {
+    long out = sum(GOROUTINES_OUT);
+    return sum(GOROUTINES_IN) - out;
+  }
+
+  /** Returns whether the lane is closed, and all that it accepted has ended. */
+  boolean hasEnded() {
+    if (!closed) {
+      return false;
+    }
+    long out = sum(GOROUTINES_OUT) + sum(ENTRIES_OUT);
+    return sum(GOROUTINES_IN) + sum(ENTRIES_IN) == out;
   }
 
   public Settings settings() {
@@ -144,7 +202,7 @@ public final class LaneState extends Padded {
 
   /** Refuses new entries. The name is free once the goroutines have ended. */
   public void close() {
-    closed = true;
+    owner.registry.close(this);
   }
 
   public boolean isClosed() {

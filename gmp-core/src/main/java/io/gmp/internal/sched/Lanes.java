@@ -3,9 +3,7 @@ package io.gmp.internal.sched;
 import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.concurrent.CompiledFlag;
-import io.gmp.internal.concurrent.SpinLock;
 import io.gmp.internal.jdk.VirtualThreads;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +29,13 @@ public final class Lanes {
   /** A simulation makes every choice itself, so there all goroutines share the default queue. */
   private final boolean simulated;
 
-  private final SpinLock adding = new SpinLock();
+  final LaneRegistry registry = new LaneRegistry();
 
-  /** Without the default lane. Replaced under the lock, and never changed. */
-  private volatile List<LaneState> others = List.of();
+  private volatile boolean inUse;
 
   Lanes(Engine engine) {
     standard = new LaneState(this, engine.global);
-    chooser = new LaneChooser(standard, engine.procs);
+    chooser = new LaneChooser(standard, engine.procs, engine.config.timeSliceNanos());
     accounting = engine.accounting;
     simulated = engine.isSimulated();
   }
@@ -57,43 +54,33 @@ public final class Lanes {
   public LaneState add(LaneState.Settings settings, Function<LaneState, Object> admission) {
     LaneState lane = new LaneState(this, settings, chooser);
     lane.setAdmission(admission.apply(lane));
-    adding.lock();
+    int count = registry.add(lane);
     try {
-      List<LaneState> kept = live();
-      if (settings.name().equals(DEFAULT_NAME)
-          || kept.stream().anyMatch(other -> other.settings.name().equals(settings.name()))) {
-        throw new IllegalArgumentException("the name of " + lane.title() + " is in use");
-      }
-      if (kept.size() == MAX_LANES) {
-        throw new IllegalStateException(
-            lane.title() + " is one too many: a scheduler can have " + MAX_LANES);
-      }
-      kept.add(lane);
-      chooser.ensureCapacity(kept.size());
-      others = kept;
-    } finally {
-      adding.unlock();
+      chooser.ensureCapacity(count);
+      accounting.turnOn();
+      arm();
+    } catch (VirtualMachineError e) {
+      lane.close(); // Nobody else can, and that frees the name.
+      throw e;
     }
-    accounting.turnOn();
+    inUse = true;
+    return lane;
+  }
+
+  /** A second caller must not go on while other threads still run code that knows of no lane. */
+  private static synchronized void arm() {
     Extras.startInheriting();
     ARMED.set(true);
-    return lane;
   }
 
   /** Returns the lanes besides the default one, less those that are closed and empty. */
   public List<LaneState> live() {
-    List<LaneState> live = new ArrayList<>();
-    for (LaneState lane : others) {
-      if (!lane.isClosed() || lane.goroutines() != 0) {
-        live.add(lane);
-      }
-    }
-    return live;
+    return registry.live();
   }
 
   /** Returns whether this engine has had a lane. */
   public boolean areInUse() {
-    return armed() && !others.isEmpty();
+    return armed() && inUse;
   }
 
   /** Returns the default lane. */
@@ -127,9 +114,7 @@ public final class Lanes {
    */
   boolean mustRunRegardless(G g, LaneState lane) {
     Stack stack = g.stack;
-    return (lane.settings.background() || lane.isCapped())
-        && stack != null
-        && VirtualThreads.isUnblocked(stack.thread);
+    return lane.canBeHeldBack() && stack != null && VirtualThreads.isUnblocked(stack.thread);
   }
 
   /** Counts a new goroutine in its lane. One that inherited another engine's has none here. */
@@ -139,7 +124,7 @@ public final class Lanes {
       return;
     }
     if (membership.lane().owner == this) {
-      membership.lane().countGoroutines(1);
+      membership.beginAll();
     } else {
       g.ensureExtras().membership = null;
     }

@@ -293,6 +293,9 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
     next.m = this;
     standby.resign(this);
     lossChanged(null);
+    if (Lanes.armed()) {
+      meter.endTurn();
+    }
     if (Probes.armed()) {
       probes.gotP(this);
     }

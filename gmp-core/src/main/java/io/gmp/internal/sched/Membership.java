@@ -35,13 +35,36 @@ public record Membership(LaneState lane, @Nullable Entry entry, @Nullable Member
 
   /** Returns whether the goroutine is inside {@code other}, now or further out. */
   public boolean includes(LaneState other) {
-    return lane.equals(other) || (outer != null && outer.includes(other));
+    for (Membership each = this; each != null; each = each.outer) {
+      if (each.lane.equals(other)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns a child's membership. It is inside the same lanes, each once, and holds no place. */
+  Membership forChild() {
+    Membership rest = null;
+    for (Membership each = outer; each != null; each = each.outer) {
+      if (!each.lane.equals(lane) && (rest == null || !rest.includes(each.lane))) {
+        rest = new Membership(each.lane, null, rest);
+      }
+    }
+    return rest == null ? lane.plain : new Membership(lane, null, rest);
+  }
+
+  /** Counts a new goroutine in every lane of the chain. */
+  void beginAll() {
+    for (Membership each = this; each != null; each = each.outer) {
+      each.lane.countGoroutines(1);
+    }
   }
 
   /** Ends this membership alone. */
   void end() {
     if (entry != null) {
-      entry.leave(); // First, so that a closed lane never looks empty while entries wait.
+      entry.leave(); // First, so that a closed lane with no goroutine has ended.
     }
     lane.countGoroutines(-1);
   }

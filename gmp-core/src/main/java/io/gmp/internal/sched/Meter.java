@@ -26,6 +26,11 @@ final class Meter {
   private static final long RUNNING = 1;
   private static final long UNKNOWN = -1;
 
+  /** What a lane pays for a run that is not timed, so that such runs cannot keep a P for ever. */
+  private static final long UNTIMED_RUN_NANOS = 1_000;
+
+  private static final long LONGER_THAN_ANY_TURN = Long.MAX_VALUE / 2;
+
   private static final VarHandle CLOCK = Fields.handle(MethodHandles.lookup(), "clock", long.class);
   private static final VarHandle TIME;
 
@@ -49,6 +54,9 @@ final class Meter {
   // Running time that its lane has not been charged yet, since that takes a lock. The M's own.
   private @Nullable LaneState unflushedLane;
   private long unflushedNanos;
+
+  /** The running time of all lanes since the P's turn began. The M's own. */
+  private long turnNanos;
 
   Meter(Accounting accounting, @Nullable Lanes lanes) {
     this.accounting = accounting;
@@ -81,6 +89,7 @@ final class Meter {
     Extras extras = g.extras();
     if (extras == null || !isRunning(extras.time)) {
       mark = UNKNOWN;
+      chargeLane(extras, UNTIMED_RUN_NANOS);
       return;
     }
     long began = mark;
@@ -91,19 +100,45 @@ final class Meter {
   /** The one place where running time is charged. */
   private void charge(Extras extras, long before, long nanos) {
     TIME.setRelease(extras, stopped(before + nanos));
+    chargeLane(extras, nanos);
+  }
+
+  private void chargeLane(@Nullable Extras extras, long nanos) {
     if (lanes != null && lanes.areInUse()) {
-      LaneState lane = extras.membership == null ? lanes.standard : extras.membership.lane();
+      Membership membership = extras == null ? null : extras.membership;
+      LaneState lane = membership == null ? lanes.standard : membership.lane();
       if (lane != unflushedLane) {
         flush();
         unflushedLane = lane;
       }
       unflushedNanos += nanos;
+      turnNanos += nanos;
     }
   }
 
-  /** Returns the running time since the last {@link #flush}, which is that of the P's turn. */
-  long unflushedNanos() {
-    return unflushedNanos;
+  long turnNanos() {
+    return turnNanos;
+  }
+
+  /** Charges the lane, before the P's next turn is chosen. */
+  void beginTurn() {
+    flush();
+    turnNanos = 0;
+  }
+
+  /** For an M that has just got a P, whose lane nobody has chosen. */
+  void endTurn() {
+    turnNanos = LONGER_THAN_ANY_TURN;
+  }
+
+  /** Charges the lane for all the time so far, though the stretch of {@code g} may go on. */
+  void settle(@Nullable G g) {
+    Extras extras = g == null ? null : g.extras();
+    if (g != null && extras != null && isRunning(extras.time)) {
+      stop(g);
+      start(g);
+    }
+    flush();
   }
 
   /** Charges the lane for the stretches so far. */

@@ -42,12 +42,14 @@ public final class Offers {
   private final GoroutineCount goroutines;
   private final Probes probes;
   private final Lanes lanes;
+  private final LaneShelves laneShelves;
   private final Shelf[] shelves = new Shelf[Runtime.getRuntime().availableProcessors()];
 
   Offers(Engine engine) {
     goroutines = engine.goroutines;
     probes = engine.probes;
     lanes = engine.lanes;
+    laneShelves = new LaneShelves(lanes.chooser);
     for (int i = 0; i < shelves.length; i++) {
       shelves[i] = new Shelf();
     }
@@ -65,54 +67,67 @@ public final class Offers {
   }
 
   void offerOn(M m, Offer offer) {
-    shelves[m.p.id % shelves.length].add(offer);
+    shelve(offer, m.p);
     m.engine.idle.wakeP();
+  }
+
+  private void shelve(Offer offer, P p) {
+    LaneShelves.Shelf lanesOwn = Lanes.armed() ? lanes.queuing(offer).shelf : null;
+    if (lanesOwn == null) {
+      shelves[p.id % shelves.length].add(offer);
+    } else {
+      laneShelves.add(lanesOwn, offer);
+    }
   }
 
   /** Takes an offer and counts it as spawned. The caller owns {@code p}, and is a spinner. */
   @Nullable G poll(P p) {
     for (int i = 0; i < shelves.length; i++) {
-      Shelf shelf = shelves[(p.id + i) % shelves.length];
-      Offer oldest = shelf.oldest;
-      if (oldest == null || !mayStart(oldest)) {
-        continue;
+      G g = takeOldest(shelves[(p.id + i) % shelves.length], p);
+      if (g != null) {
+        return g;
       }
-      Clock.spinFor(GRACE_NANOS);
-      if (Lanes.armed() && !lanes.chooser.tryServe(p, lanes.queuing(oldest))) {
-        continue;
-      }
-      if (oldest.equals(shelf.oldest) && shelf.remove(oldest)) {
-        if (Lanes.armed()) {
-          lanes.enrol(oldest);
-        }
-        goroutines.admit(oldest, p.counts);
-        if (Probes.armed()) {
-          probes.spawned(oldest);
-        }
-        oldest.taken();
-        return oldest;
-      }
-      p.leaveLane(); // The caller is a spinner, and so will look for what that makes room for.
     }
-    return null;
+    Shelf lanesOwn = Lanes.armed() ? laneShelves.firstOpen() : null;
+    return lanesOwn == null ? null : takeOldest(lanesOwn, p);
   }
 
-  private boolean mayStart(@Nullable Offer offer) {
-    return offer != null && (!Lanes.armed() || lanes.chooser.allows(lanes.queuing(offer)));
+  private @Nullable G takeOldest(Shelf shelf, P p) {
+    Offer oldest = shelf.oldest;
+    if (oldest == null) {
+      return null;
+    }
+    Clock.spinFor(GRACE_NANOS);
+    if (Lanes.armed() && !lanes.chooser.tryServe(p, lanes.queuing(oldest))) {
+      return null;
+    }
+    if (oldest.equals(shelf.oldest) && shelf.remove(oldest)) {
+      if (Lanes.armed()) {
+        lanes.enrol(oldest);
+      }
+      goroutines.admit(oldest, p.counts);
+      if (Probes.armed()) {
+        probes.spawned(oldest);
+      }
+      oldest.taken();
+      return oldest;
+    }
+    p.leaveLane(); // The caller is a spinner, and so will look for what that makes room for.
+    return null;
   }
 
   /** Returns whether no offer is there that an idle P could start. */
   boolean isEmpty() {
     for (Shelf shelf : shelves) {
-      if (mayStart(shelf.oldest)) {
+      if (shelf.oldest != null) {
         return false;
       }
     }
-    return true;
+    return !Lanes.armed() || laneShelves.firstOpen() == null;
   }
 
   @SuppressWarnings("unused")
-  static final class Shelf extends SpinLock {
+  static class Shelf extends SpinLock {
     // Two Ps' shelves must not share a cache line.
     private long pad0;
     private long pad1;

@@ -99,6 +99,11 @@ public final class P extends Padded {
     return !Lanes.armed() || chooser.allows(lane);
   }
 
+  /** Returns whether goroutines of this P's lane wait that no further P may take. */
+  public boolean keepsItsLaneWaiting() {
+    return !mayBeStolenFrom() && !(queue.isEmpty() && laneQueue().isEmpty());
+  }
+
   /** Owner only. Gives up another lane than the default one. The caller must then wake a P. */
   void leaveLane() {
     if (Lanes.armed()) {

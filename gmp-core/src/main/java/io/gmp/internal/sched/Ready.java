@@ -146,7 +146,8 @@ final class Ready {
     boolean local =
         (where == Stack.Requeue.NEXT || where == Stack.Requeue.LOCAL)
             && !m.guard.isLost()
-            && lanes.fits(g, p);
+            && lanes.fits(g, p)
+            && !(Lanes.armed() && lanes.mustRunRegardless(g, p.lane));
     if (Lanes.armed() && !local && addToOwnLane(g, where)) {
       return;
     }

@@ -61,11 +61,18 @@ public final class Spawner {
   }
 
   private boolean tryEnter(G g, Membership.Entry entry) {
-    if (entry.enter() && !countAndQueue(g)) {
-      entry.leave();
-      return false;
+    if (!entry.enter()) {
+      return true;
     }
-    return true;
+    boolean queued = false;
+    try {
+      queued = countAndQueue(g);
+      return queued;
+    } finally {
+      if (!queued) {
+        entry.leave();
+      }
+    }
   }
 
   private boolean countAndQueue(G g) {

@@ -91,6 +91,22 @@ class SafePointsTest {
   }
 
   @Test
+  void soDoHogsOfALaneAtItsCapThoughAPIsIdle() throws Exception {
+    scheduler.maxProcs(2);
+    Class<?> hogs = woven(ClassFile.JAVA_25_VERSION);
+    var lane = scheduler.lane("batch").maxProcs(1).build();
+    var started = new CountDownLatch(2);
+    for (int i = 0; i < 2; i++) {
+      lane.spawn(
+          () -> {
+            started.countDown();
+            Sandbox.call(hogs, "loop", stop);
+          });
+    }
+    started.await();
+  }
+
+  @Test
   void preemptionKeepsTheInterruptFlag() throws Exception {
     assertEquals(true, awaitTurnsBeside(woven(ClassFile.JAVA_25_VERSION), "interrupted"));
   }
