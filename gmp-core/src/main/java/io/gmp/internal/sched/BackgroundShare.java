@@ -15,16 +15,17 @@ final class BackgroundShare {
   private static final int SLOWDOWN_PER_OVERRUN = 10;
 
   /** Bounds both what the background saves up, and what it owes for time that nobody wanted. */
-  private static final long MAX_CREDIT_NANOS = 2_000_000;
+  private static final long MAX_CREDIT_NANOS_PER_PROC = 2_000_000;
 
   private final Procs procs;
 
   private volatile long creditNanos;
 
-  /** The Ps that serve background lanes, plus the overruns of all lanes. */
-  private volatile int coresInUse;
+  /** The Ps that serve background lanes. */
+  private volatile int serving;
 
-  private int overruns;
+  private volatile int allOverruns;
+  private int backgroundOverruns;
 
   BackgroundShare(Procs procs) {
     this.procs = procs;
@@ -34,35 +35,36 @@ final class BackgroundShare {
     return creditNanos;
   }
 
-  /** Returns whether the background goes ahead of other work. */
+  /** Returns whether it goes ahead of other work. Turns in progress have yet to be paid for. */
   boolean isDue() {
-    return creditNanos > 0;
+    return creditNanos > serving * LaneChooser.TURN_NANOS;
   }
 
   /** Returns whether a P that has nothing else to do may serve it. */
   boolean allowsOneMore() {
-    return isDue() || coresInUse < procs.count();
+    return isDue() || serving + allOverruns < procs.count();
   }
 
   void countServing(LaneState lane, int change) {
     if (lane.settings.background()) {
-      coresInUse += change;
+      serving += change;
     }
   }
 
   void countOverruns(LaneState lane, int change) {
-    coresInUse += change;
+    allOverruns += change;
     if (lane.settings.background()) {
-      overruns += change;
+      backgroundOverruns += change;
       if (change > 0) {
-        creditNanos = -MAX_CREDIT_NANOS; // Its time is charged only when it yields.
+        creditNanos = -maxCreditNanos(); // Its time is charged only when it yields.
       }
     }
   }
 
   /** Adds the share of {@code nanos} that the background has waited. */
   void accrue(long nanos) {
-    addCredit(nanos * procs.count() * PERCENT / 100 / Math.max(1, overruns * SLOWDOWN_PER_OVERRUN));
+    int slowdown = Math.max(1, backgroundOverruns * SLOWDOWN_PER_OVERRUN);
+    addCredit(nanos * procs.count() * PERCENT / 100 / slowdown);
   }
 
   void spend(long nanos) {
@@ -70,6 +72,10 @@ final class BackgroundShare {
   }
 
   private void addCredit(long nanos) {
-    creditNanos = Math.clamp(creditNanos + nanos, -MAX_CREDIT_NANOS, MAX_CREDIT_NANOS);
+    creditNanos = Math.clamp(creditNanos + nanos, -maxCreditNanos(), maxCreditNanos());
+  }
+
+  private long maxCreditNanos() {
+    return MAX_CREDIT_NANOS_PER_PROC * procs.count();
   }
 }

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * leaves.
  */
 public final class LaneChooser extends Padded {
-  private static final long TURN_NANOS = 500_000;
+  static final long TURN_NANOS = 500_000;
 
   /** The least that {@link #maxChargeNanos} can be, however short the slices are. */
   private static final long MIN_MAX_CHARGE_NANOS = 50_000_000;
@@ -79,6 +79,9 @@ public final class LaneChooser extends Padded {
     if (!lane.listed && lane.hasRoom()) {
       lock.lock();
       try {
+        if (!lane.listed && lane.computing == 0) {
+          heapOf(lane).catchUp(lane);
+        }
         updateListing(lane);
       } finally {
         lock.unlock();
@@ -306,13 +309,12 @@ public final class LaneChooser extends Padded {
 
   private void useShare(LaneState lane, long nanos) {
     LaneHeap heap = heapOf(lane);
-    if (!lane.listed && (lane != standard || standard.queue.isEmpty())) {
-      heap.catchUp(lane);
-    }
     advanceClock(heap, lane);
     lane.virtualTime += (double) nanos / lane.settings.weight();
     if (lane.listed) {
       heap.siftDown(lane);
+    } else if (lane != standard || standard.queue.isEmpty()) {
+      heap.limitLag(lane); // Not sooner: the clock has moved on during this very stretch.
     }
     if (lane.settings.background()) {
       backgroundShare.spend(nanos);

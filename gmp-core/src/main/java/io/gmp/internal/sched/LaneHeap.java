@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The lanes that wait for a P, least virtual time first. {@link LaneChooser}'s lock guards it. */
 final class LaneHeap {
+  /** The most running time that a busy lane can be owed, as when its cap holds it back. */
+  private static final double MAX_LAG_NANOS = 10_000_000;
+
   private @Nullable LaneState[] lanes = new LaneState[0];
 
   /** Read without the lock. */
@@ -37,6 +40,11 @@ final class LaneHeap {
     lane.virtualTime = Math.max(lane.virtualTime, clock);
   }
 
+  /** As {@link #catchUp}, for a lane that was busy, and so keeps its place ahead of the others. */
+  void limitLag(LaneState lane) {
+    lane.virtualTime = Math.max(lane.virtualTime, clock - MAX_LAG_NANOS / lane.settings.weight());
+  }
+
   /** Records that {@code lane} gets a turn. */
   void advanceTo(LaneState lane) {
     clock = Math.max(clock, lane.virtualTime);
@@ -44,7 +52,7 @@ final class LaneHeap {
 
   void add(LaneState lane) {
     ensureCapacity(size + 1);
-    catchUp(lane);
+    limitLag(lane);
     int index = size;
     lanes[index] = lane;
     size = index + 1;
