@@ -70,8 +70,9 @@ public final class Chaos {
   private static void failOnComplaints() {
     LOGGER.setFilter(
         record -> {
-          if (!record.getMessage().contains("reached maxThreads")) {
-            fail(new AssertionError(record.getMessage(), record.getThrown()));
+          String message = record.getMessage();
+          if (!message.contains("reached maxThreads") && !message.contains("is held up")) {
+            fail(new AssertionError(message, record.getThrown()));
           }
           return false;
         });

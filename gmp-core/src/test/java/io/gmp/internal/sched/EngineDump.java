@@ -41,6 +41,12 @@ public final class EngineDump {
               "  P%d: m=%s ring=%d runnext=%b timers=%d%n",
               p.id, p.m, p.queue.size(), p.queue.hasNext(), p.timers.size()));
     }
+    for (LaneState lane : engine.lanes.live().stream().limit(MAX_STACKS).toList()) {
+      out.append(
+          String.format(
+              "  %s: goroutines=%d queued=%d computing=%d listed=%b%n",
+              lane.settings, lane.goroutines(), lane.queue.size(), lane.computing, lane.listed));
+    }
     int shown = 0;
     for (Stack stack : engine.stacks.snapshot()) {
       G g = stack.g;

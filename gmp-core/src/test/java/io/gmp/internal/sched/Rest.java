@@ -1,5 +1,6 @@
 package io.gmp.internal.sched;
 
+import io.gmp.Lane;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.testing.Await;
@@ -19,6 +20,16 @@ public final class Rest {
                 && engine.idle.procs() == engine.maxProcs()
                 && engine.idle.spinners() == 0
                 && !engine.idle.hasQueuedWork());
+  }
+
+  /** Closes a lane, and waits until it counts no goroutine, entry, P or overrun. */
+  public static void close(Lane lane, Scheduler scheduler) {
+    List<LaneState> states =
+        Schedulers.engine(scheduler).lanes.live().stream()
+            .filter(state -> state.settings.name().equals(lane.name()))
+            .toList(); // None if it has ended already.
+    lane.close();
+    states.forEach(state -> Await.until(() -> state.hasEnded() && state.computing == 0));
   }
 
   /** Ends the stacks that an idle scheduler keeps for reuse, as sysmon would within seconds. */

@@ -13,7 +13,7 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
 
 /** An offer never waits beside an idle P, and goes to its owner or to one taker. */
 public class OffersStress {
-  private static final class Nothing extends Offers.Offer {
+  static final class Nothing extends Offers.Offer {
     @Override
     protected void execute() {}
 
