@@ -12,7 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** Goroutines that their caller waits for see its scoped values. This needs JDK 25. */
+/** Goroutines that their caller waits for see its scoped values. */
 final class ScopedValueTest {
   private static final ScopedValue<String> USER = ScopedValue.newInstance();
 

@@ -172,8 +172,8 @@ final class StackReuseTest {
           LOCAL.set("parent");
           lock.lock();
           try {
-            assertFalse(
-                ScopedValue.where(SCOPED, "parent").call(() -> Go.async(seesParent).await()));
+            Body waits = () -> assertFalse(Go.async(seesParent).await());
+            ScopedValue.where(SCOPED, "parent").run(waits);
           } finally {
             lock.unlock();
           }
@@ -186,7 +186,11 @@ final class StackReuseTest {
     Class<?> scopes = Class.forName("java.util.concurrent.StructuredTaskScope");
     Callable<Thread> leaveOpen =
         () -> {
-          scopes.getMethod("open").invoke(null);
+          if (scopes.isInterface()) {
+            scopes.getMethod("open").invoke(null);
+          } else {
+            scopes.getConstructor().newInstance(); // JDK 21.
+          }
           return Thread.currentThread();
         };
     assertTrue(scheduler.call(leaveOpen).join(Duration.ofDays(1)));

@@ -76,7 +76,7 @@ sealed interface BaseContext extends Context permits Cancellable, ValueContext {
   }
 
   private CancelContext expiringAt(Instant deadline, @Nullable Throwable cause) {
-    Duration left = Clock.wallTime().until(requireNonNull(deadline, "deadline"));
+    Duration left = Duration.between(Clock.wallTime(), requireNonNull(deadline, "deadline"));
     return Cancellable.childOf(this, deadline, left, cause);
   }
 

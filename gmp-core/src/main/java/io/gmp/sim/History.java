@@ -126,7 +126,7 @@ final class History {
   private static void locate(Turn turn) {
     Thread thread = SimulatedGoroutines.threadIfAny(turn.g);
     if (thread != null) {
-      turn.site = Frames.site(new FrozenThread(thread).frames());
+      turn.site = Frames.site(FrozenThread.of(thread).frames());
     }
   }
 

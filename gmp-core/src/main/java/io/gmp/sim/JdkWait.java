@@ -14,7 +14,7 @@ final class JdkWait {
 
   JdkWait(G g) {
     this.g = g;
-    thread = new FrozenThread(SimulatedGoroutines.threadOf(g));
+    thread = FrozenThread.of(SimulatedGoroutines.threadOf(g));
     frames = Arrays.stream(thread.frames()).takeWhile(Frames::isJdk).toList();
   }
 

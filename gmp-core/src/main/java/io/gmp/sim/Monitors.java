@@ -79,7 +79,7 @@ final class Monitors {
   }
 
   private static boolean holds(G g, Object monitor) {
-    return new FrozenThread(SimulatedGoroutines.threadOf(g)).holds(monitor);
+    return FrozenThread.of(SimulatedGoroutines.threadOf(g)).holds(monitor);
   }
 
   /**

@@ -74,6 +74,13 @@ record Problem(String headline, @Nullable Throwable thrown, boolean repeats) {
             + " can run; use fewer frames, or a larger -XX:G1HeapRegionSize");
   }
 
+  static Problem pinnedWait(@Nullable G g) {
+    return found(
+        nameOf(g)
+            + " waits inside synchronized or a class initialiser, where on this JDK it keeps the"
+            + " simulation's only thread, so nothing else can run; use a Mutex, or JDK 25");
+  }
+
   static Problem wokenFromOutside(G g, @Nullable Thread waker) {
     String who = waker == null ? "" : " " + Log.quote(waker.getName());
     String headline = nameOf(g) + " had a wake-up from an outside thread" + who;

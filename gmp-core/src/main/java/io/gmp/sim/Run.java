@@ -1,6 +1,7 @@
 package io.gmp.sim;
 
 import io.gmp.Body;
+import io.gmp.internal.jdk.MonitorPinning;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.timer.Timer;
 import io.gmp.internal.wait.Gate;
@@ -232,7 +233,13 @@ final class Run implements SimulatedEngine.Director {
       engine.fireTimer(random);
       return true;
     }
-    fail(isOverdue() ? Problem.tooManySteps(maxSteps) : Problem.tooDeepToWait(running));
+    if (isOverdue()) {
+      fail(Problem.tooManySteps(maxSteps));
+    } else if (MonitorPinning.holdsCaller()) {
+      fail(Problem.pinnedWait(running));
+    } else {
+      fail(Problem.tooDeepToWait(running));
+    }
     return false;
   }
 

@@ -2,6 +2,8 @@ package io.gmp.sim;
 
 import static java.util.Objects.requireNonNullElseGet;
 
+import io.gmp.internal.jdk.MonitorPinning;
+import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.G;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -13,6 +15,11 @@ final class Supervisor {
 
   /** How long a run that has been aborted is given to clear up. */
   private static final Duration ABORT_GRACE = Duration.ofSeconds(1);
+
+  /**
+   * How long a JDK wait inside {@code synchronized} may last, in case an outside thread ends it.
+   */
+  private static final long MAX_PINNED_TICKS = 50;
 
   private Supervisor() {}
 
@@ -34,23 +41,39 @@ final class Supervisor {
   private static @Nullable Failure watch(Run run, Thread m) throws InterruptedException {
     long seen = 0;
     long stillTicks = 0;
+    long pinnedTicks = 0;
     while (!m.join(TICK)) {
       VarHandle.acquireFence();
       stillTicks = run.steps == seen ? stillTicks + 1 : 0;
+      pinnedTicks = stillTicks != 0 && waitsPinned(run, m) ? pinnedTicks + 1 : 0;
       seen = run.steps;
       Duration limit = run.maxStepTime;
+      if (pinnedTicks == MAX_PINNED_TICKS) {
+        return giveUp(run, m, Problem.pinnedWait(run.running));
+      }
       if (seen != 0 && TICK.multipliedBy(stillTicks).compareTo(limit) >= 0) {
-        Failure failure = requireNonNullElseGet(run.failure, () -> stall(run, limit));
-        abort(run, m);
-        return failure;
+        return giveUp(run, m, Problem.stalled(run.running, limit));
       }
     }
     return run.failure;
   }
 
-  private static Failure stall(Run run, Duration limit) {
-    Problem problem = Problem.stalled(run.running, limit);
-    return new Failure(run.seed, problem, run.history.copy(), run.dump());
+  /** A wait to enter a monitor does not count: only an outside thread can be holding that. */
+  private static boolean waitsPinned(Run run, Thread m) {
+    G g = run.running;
+    Thread thread = g == null ? null : SimulatedGoroutines.threadIfAny(g);
+    return thread != null
+        && m.equals(VirtualThreads.carrier(thread))
+        && MonitorPinning.waitsOn(m)
+        && m.getState() != Thread.State.BLOCKED;
+  }
+
+  private static Failure giveUp(Run run, Thread m, Problem problem) throws InterruptedException {
+    Failure failure =
+        requireNonNullElseGet(
+            run.failure, () -> new Failure(run.seed, problem, run.history.copy(), run.dump()));
+    abort(run, m);
+    return failure;
   }
 
   private static void abort(Run run, Thread m) throws InterruptedException {

@@ -2,7 +2,6 @@ package io.gmp.testing;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.lang.foreign.Arena;
@@ -11,7 +10,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
-/** Native calls, for tests that run on Linux only. */
+/** Native calls, for tests that run on Linux only. They use what JDK 21 has of the FFM API. */
 public final class Libc {
   private static final MethodHandle GETTID = link("gettid", FunctionDescriptor.of(JAVA_INT));
   private static final MethodHandle SEM_INIT =
@@ -41,7 +40,7 @@ public final class Libc {
 
   /** Returns a semaphore with no permit. */
   public static MemorySegment semaphore() {
-    MemorySegment semaphore = Arena.ofAuto().allocate(JAVA_LONG, 8);
+    MemorySegment semaphore = Arena.ofAuto().allocate(64, Long.BYTES);
     assertEquals(0, call(SEM_INIT, semaphore, 0, 0));
     return semaphore;
   }
@@ -58,7 +57,7 @@ public final class Libc {
   @SuppressWarnings("restricted")
   private static MethodHandle link(String name, FunctionDescriptor type) {
     Linker linker = Linker.nativeLinker();
-    return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), type);
+    return linker.downcallHandle(linker.defaultLookup().find(name).orElseThrow(), type);
   }
 
   private static int call(MethodHandle function, Object... arguments) {

@@ -61,7 +61,8 @@ class ExactTimeTest {
           var receivers = new WaitGroup();
           try (var ticker = Ticker.start(MINUTE)) {
             for (int i = 0; i < 4; i++) {
-              receivers.spawn(() -> minutes.add(start.until(ticker.chan().receive()).toMinutes()));
+              receivers.spawn(
+                  () -> minutes.add(Duration.between(start, ticker.chan().receive()).toMinutes()));
             }
             receivers.await();
           }

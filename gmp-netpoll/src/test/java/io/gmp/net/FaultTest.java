@@ -188,7 +188,7 @@ class FaultTest extends Fixture {
     private static final MethodHandle SETRLIMIT =
         Linker.nativeLinker()
             .downcallHandle(
-                Linker.nativeLinker().defaultLookup().findOrThrow("setrlimit"),
+                Linker.nativeLinker().defaultLookup().find("setrlimit").orElseThrow(),
                 FunctionDescriptor.of(JAVA_INT, JAVA_INT, ADDRESS));
 
     static void main() throws Throwable {
@@ -229,7 +229,9 @@ class FaultTest extends Fixture {
     }
 
     private static void limitDescriptors(long count) throws Throwable {
-      var limits = Arena.ofAuto().allocateFrom(JAVA_LONG, count, ENOUGH);
+      var limits = Arena.ofAuto().allocate(2 * Long.BYTES, Long.BYTES);
+      limits.setAtIndex(JAVA_LONG, 0, count);
+      limits.setAtIndex(JAVA_LONG, 1, ENOUGH);
       assertEquals(0, (int) SETRLIMIT.invokeExact(RLIMIT_NOFILE, limits));
     }
   }

@@ -1,128 +1,23 @@
 package io.gmp.internal.jdk;
 
-import java.lang.invoke.MethodHandle;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The frames and monitors of a virtual thread that is unmounted and stays so. Unlike {@link
  * Thread#getStackTrace}, looking does not make the JDK submit the thread to its scheduler again.
  */
-public final class FrozenThread {
-  private static final MethodHandle TAKE;
-  private static final MethodHandle FRAMES;
-  private static final MethodHandle STATE;
-  private static final MethodHandle BLOCKED_ON;
-  private static final MethodHandle MONITORS_AT;
-  private static final MethodHandle OWNS_MONITORS;
-  private static final MethodHandle BLOCKER;
-  private static final Object[] BLOCKER_TYPES;
-
-  static {
-    try {
-      Lookups snapshot = Lookups.in("jdk.internal.vm.ThreadSnapshot");
-      TAKE = snapshot.erasedMethod("of", Thread.class);
-      FRAMES = snapshot.erasedMethod("stackTrace");
-      STATE = snapshot.erasedMethod("threadState");
-      BLOCKED_ON = snapshot.erasedMethod("blockedOn");
-      MONITORS_AT = snapshot.erasedMethod("ownedMonitorsAt", int.class);
-      OWNS_MONITORS = snapshot.erasedMethod("ownsMonitors");
-      Class<?> blockerType = Lookups.type("jdk.internal.vm.ThreadSnapshot$BlockerLockType");
-      BLOCKER = snapshot.erasedMethod("getBlocker", blockerType);
-      BLOCKER_TYPES = blockerType.getEnumConstants();
-    } catch (ReflectiveOperationException | RuntimeException e) {
-      throw Lookups.unsupported(e);
-    }
-  }
-
-  private final Object snapshot;
-
+public interface FrozenThread {
   /** Looks at {@code thread}, which has started and not ended. */
-  public FrozenThread(Thread thread) {
-    snapshot = call(TAKE, thread);
-  }
-
-  /**
-   * Looks at any thread, or returns null if it has ended or is a mounted virtual thread: JDK 25 can
-   * crash if one mounts or unmounts during the look. This may submit a virtual thread again.
-   */
-  static @Nullable FrozenThread tryFreeze(Thread thread) {
-    FrozenThread frozen;
-    if (thread.isVirtual()) {
-      frozen = ThreadInsight.whileUnmounted(thread, () -> new FrozenThread(thread));
-    } else {
-      frozen = thread.isAlive() ? new FrozenThread(thread) : null;
-    }
-    return frozen == null || frozen.snapshot == null ? null : frozen;
-  }
-
-  /** Returns whether the thread waits to enter a monitor. */
-  boolean isBlocked() {
-    return call(STATE, snapshot) == Thread.State.BLOCKED;
-  }
-
-  /** Returns the object whose monitor the thread waits to enter, or waits on, if any. */
-  @Nullable Object awaitedMonitor() {
-    for (Object type : BLOCKER_TYPES) {
-      Object blocker =
-          type.toString().equals("PARK_BLOCKER") ? null : call(BLOCKER, snapshot, type);
-      if (blocker != null) {
-        return blocker;
-      }
-    }
-    return null;
-  }
-
-  /** Returns the objects whose monitors the thread holds. Waiting on one has released it. */
-  @SuppressWarnings("ReferenceEquality")
-  List<Object> heldMonitors() {
-    try {
-      if (!(boolean) OWNS_MONITORS.invokeExact(snapshot)) {
-        return List.of();
-      }
-      Object awaited = awaitedMonitor();
-      List<Object> held = new ArrayList<>();
-      for (int depth = frames().length - 1; depth >= 0; depth--) {
-        Stream<?> monitors = (Stream<?>) (Object) MONITORS_AT.invokeExact(snapshot, depth);
-        monitors.filter(monitor -> monitor != null && monitor != awaited).forEach(held::add);
-      }
-      return held;
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
+  static FrozenThread of(Thread thread) {
+    return JdkFeatures.showsMonitors() ? new ThreadSnapshot(thread) : new FramesOnly(thread);
   }
 
   /** Returns the frames, innermost first. */
-  public StackTraceElement[] frames() {
-    return (StackTraceElement[]) call(FRAMES, snapshot);
-  }
+  StackTraceElement[] frames();
 
   /** Returns the object whose monitor the thread waits to enter, if any. */
-  public @Nullable Object blockedOn() {
-    return call(STATE, snapshot) == Thread.State.BLOCKED ? call(BLOCKED_ON, snapshot) : null;
-  }
+  @Nullable Object blockedOn();
 
   /** Returns whether the thread has entered the monitor of {@code object}. */
-  @SuppressWarnings("ReferenceEquality")
-  public boolean holds(Object object) {
-    return heldMonitors().stream().anyMatch(monitor -> monitor == object);
-  }
-
-  private static @Nullable Object call(MethodHandle method, Object receiver, Object argument) {
-    try {
-      return (Object) method.invokeExact(receiver, argument);
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
-  }
-
-  private static Object call(MethodHandle method, Object argument) {
-    try {
-      return (Object) method.invokeExact(argument);
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
-  }
+  boolean holds(Object object);
 }

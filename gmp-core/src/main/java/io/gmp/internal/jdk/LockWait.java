@@ -46,7 +46,7 @@ public record LockWait(Kind kind, Object target) {
       Kind kind = state == Thread.State.WAITING ? Kind.PARK : Kind.TIMED_PARK;
       return state == Thread.State.BLOCKED ? null : new LockWait(kind, blocker);
     }
-    FrozenThread frozen = ThreadInsight.isParked(thread) ? null : FrozenThread.tryFreeze(thread);
+    ThreadSnapshot frozen = ThreadInsight.isParked(thread) ? null : snapshotOf(thread);
     Object monitor = frozen == null ? null : frozen.awaitedMonitor();
     if (frozen == null || monitor == null) {
       return null;
@@ -56,8 +56,12 @@ public record LockWait(Kind kind, Object target) {
 
   /** Returns the objects whose monitors {@code thread} holds; none if that cannot be seen. */
   public static List<Object> monitorsOf(Thread thread) {
-    FrozenThread frozen = FrozenThread.tryFreeze(thread);
+    ThreadSnapshot frozen = snapshotOf(thread);
     return frozen == null ? List.of() : frozen.heldMonitors();
+  }
+
+  private static @Nullable ThreadSnapshot snapshotOf(Thread thread) {
+    return JdkFeatures.showsMonitors() ? ThreadSnapshot.tryFreeze(thread) : null;
   }
 
   /** Returns the name by which users know the target's class. */

@@ -72,7 +72,15 @@ final class Lookups {
   }
 
   Object staticValue(String name, Class<?> type) throws ReflectiveOperationException {
-    return lookup.findStaticVarHandle(target, name, type).get();
+    return staticField(name, type).get();
+  }
+
+  int constant(String name) throws ReflectiveOperationException {
+    return (int) staticField(name, int.class).get();
+  }
+
+  VarHandle staticField(String name, Class<?> type) throws ReflectiveOperationException {
+    return lookup.findStaticVarHandle(target, name, type);
   }
 
   /** Calls the constructor that has one parameter. */
@@ -195,7 +203,7 @@ final class Lookups {
             + cause
             + ". Try --add-opens java.base/java.lang=TARGET and --add-opens"
             + " java.base/jdk.internal.vm=TARGET, where TARGET is ALL-UNNAMED on the class path"
-            + " and io.gmp on the module path, or run on JDK 25.",
+            + " and io.gmp on the module path, or run on a current update of JDK 21 or 25.",
         cause);
   }
 

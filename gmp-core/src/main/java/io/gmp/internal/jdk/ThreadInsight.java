@@ -1,8 +1,20 @@
 package io.gmp.internal.jdk;
 
+import static io.gmp.internal.jdk.ThreadStates.BLOCKED;
+import static io.gmp.internal.jdk.ThreadStates.PARKED;
+import static io.gmp.internal.jdk.ThreadStates.PINNED;
+import static io.gmp.internal.jdk.ThreadStates.RUNNING;
+import static io.gmp.internal.jdk.ThreadStates.STATE;
+import static io.gmp.internal.jdk.ThreadStates.SUSPENDED;
+import static io.gmp.internal.jdk.ThreadStates.TIMED_PARKED;
+import static io.gmp.internal.jdk.ThreadStates.TIMED_PINNED;
+import static io.gmp.internal.jdk.ThreadStates.TIMED_WAIT;
+import static io.gmp.internal.jdk.ThreadStates.UNBLOCKED;
+import static io.gmp.internal.jdk.ThreadStates.UNPARKED;
+import static io.gmp.internal.jdk.ThreadStates.WAIT;
+import static io.gmp.internal.jdk.ThreadStates.YIELDED;
 import static java.util.Objects.requireNonNull;
 
-import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -14,26 +26,11 @@ public final class ThreadInsight {
   /** What {@link #waitOf} calls a park. */
   public static final String PARK = "LockSupport.park";
 
-  private static final int PARKED = 4;
-  private static final int PINNED = 5;
-  private static final int TIMED_PARKED = 7;
-  private static final int TIMED_PINNED = 8;
-  private static final int UNPARKED = 9;
-  private static final int YIELDED = 11;
-  private static final int BLOCKED = 13;
-  private static final int UNBLOCKED = 14;
-  private static final int WAIT = 16;
-  private static final int TIMED_WAIT = 18;
-  private static final int SUSPENDED = 1 << 8;
-
-  private static final VarHandle STATE;
-
   /** The set that keeps every started virtual thread alive, for the sake of thread dumps. */
   private static final Set<Thread> TRACKED;
 
   static {
     try {
-      STATE = Lookups.in("java.lang.VirtualThread").field("state", int.class);
       TRACKED = trackedThreads();
     } catch (Throwable e) {
       throw Lookups.unsupported(e);
@@ -50,11 +47,20 @@ public final class ThreadInsight {
             .invokeExact();
   }
 
-  /**
-   * Unlike {@link Thread#getState}, this takes no lock that the thread needs in order to unmount.
-   */
+  /** Returns the state word, with the waits for a monitor filled in where the JDK omits them. */
   private static int state(Thread thread) {
-    return (int) STATE.getVolatile(thread) & ~SUSPENDED;
+    int state = ThreadStates.of(thread);
+    Thread carrier =
+        JdkFeatures.monitorsPin() && state == RUNNING ? VirtualThreads.carrier(thread) : null;
+    if (carrier == null) {
+      return state;
+    }
+    return switch (carrier.getState()) {
+      case BLOCKED -> BLOCKED;
+      case WAITING -> WAIT;
+      case TIMED_WAITING -> TIMED_WAIT;
+      default -> state;
+    };
   }
 
   /** Returns whether {@code thread} has parked its carrier because it could not unmount. */
@@ -84,12 +90,14 @@ public final class ThreadInsight {
       boolean alive = state != Thread.State.NEW && state != Thread.State.TERMINATED;
       return alive ? state : Thread.State.RUNNABLE;
     }
-    return switch (state(thread)) {
-      case PARKED, PINNED, WAIT -> Thread.State.WAITING;
-      case TIMED_PARKED, TIMED_PINNED, TIMED_WAIT -> Thread.State.TIMED_WAITING;
-      case BLOCKED -> Thread.State.BLOCKED;
-      default -> Thread.State.RUNNABLE;
-    };
+    int state = state(thread);
+    if (state == PARKED || state == PINNED || state == WAIT) {
+      return Thread.State.WAITING;
+    }
+    if (state == TIMED_PARKED || state == TIMED_PINNED || state == TIMED_WAIT) {
+      return Thread.State.TIMED_WAITING;
+    }
+    return state == BLOCKED ? Thread.State.BLOCKED : Thread.State.RUNNABLE;
   }
 
   /**
@@ -97,7 +105,7 @@ public final class ThreadInsight {
    * null if it is mounted. This is how the JDK takes an unmounted thread's stack trace.
    */
   static <T> @Nullable T whileUnmounted(Thread thread, Supplier<T> look) {
-    int state = state(thread);
+    int state = ThreadStates.of(thread);
     while (isUnmounted(state)) {
       if (STATE.compareAndSet(thread, state, state | SUSPENDED)) {
         VirtualThreads.pin(); // Others spin until the thread is released.
@@ -112,16 +120,20 @@ public final class ThreadInsight {
         }
       }
       VirtualThreads.yieldOsThread();
-      state = state(thread);
+      state = ThreadStates.of(thread);
     }
     return null;
   }
 
   private static boolean isUnmounted(int state) {
-    return switch (state) {
-      case PARKED, TIMED_PARKED, BLOCKED, WAIT, TIMED_WAIT, UNPARKED, UNBLOCKED, YIELDED -> true;
-      default -> false;
-    };
+    return state == PARKED
+        || state == TIMED_PARKED
+        || state == BLOCKED
+        || state == WAIT
+        || state == TIMED_WAIT
+        || state == UNPARKED
+        || state == UNBLOCKED
+        || state == YIELDED;
   }
 
   /** Returns the JVM's platform threads, less the carriers of the JDK's own scheduler. */
@@ -136,13 +148,13 @@ public final class ThreadInsight {
         .toList();
   }
 
-  /** Returns what the unmounted {@code thread} waits in, as far as its state tells. */
+  /** Returns what the virtual {@code thread} waits in, as far as its state tells. */
   public static String waitOf(Thread thread) {
-    return switch (state(thread)) {
-      case BLOCKED -> "synchronized";
-      case WAIT, TIMED_WAIT -> "Object.wait";
-      default -> PARK;
-    };
+    int state = state(thread);
+    if (state == BLOCKED) {
+      return "synchronized";
+    }
+    return state == WAIT || state == TIMED_WAIT ? "Object.wait" : PARK;
   }
 
   /**

@@ -1,43 +1,43 @@
 package io.gmp.internal.jdk;
 
+import static io.gmp.internal.jdk.ThreadStates.PARKED;
+import static io.gmp.internal.jdk.ThreadStates.STARTED;
+import static io.gmp.internal.jdk.ThreadStates.STATE;
+import static io.gmp.internal.jdk.ThreadStates.TIMED_PARKED;
+import static io.gmp.internal.jdk.ThreadStates.TIMED_PARKING;
+import static io.gmp.internal.jdk.ThreadStates.UNBLOCKED;
+import static io.gmp.internal.jdk.ThreadStates.UNPARKED;
+import static io.gmp.internal.jdk.ThreadStates.YIELDED;
+
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import org.jspecify.annotations.Nullable;
 
 /** What a scheduler needs from virtual threads and the JDK does not export. */
 public final class VirtualThreads {
-  private static final int NO_INHERIT_THREAD_LOCALS = 1 << 2;
-  private static final int STARTED = 1;
-  private static final int PARKED = 4;
-  private static final int TIMED_PARKING = 6;
-  private static final int TIMED_PARKED = 7;
-  private static final int UNPARKED = 9;
-  private static final int YIELDED = 11;
-  private static final int UNBLOCKED = 14;
-  private static final int SUSPENDED = 1 << 8;
-
+  private static final int NO_INHERIT_THREAD_LOCALS;
   private static final MethodHandle CURRENT_CARRIER;
   private static final MethodHandle YIELD_OS_THREAD;
   private static final MethodHandle CREATE;
   private static final VarHandle CONTINUATION;
   private static final VarHandle CARRIER;
-  private static final VarHandle STATE;
-  private static final MethodHandle DEFAULT_SCHEDULER;
+  private static final VarHandle DEFAULT_SCHEDULER;
   private static final MethodHandle PIN;
   private static final MethodHandle UNPIN;
 
   static {
     try {
       Lookups thread = Lookups.in("java.lang.Thread");
+      NO_INHERIT_THREAD_LOCALS = thread.constant("NO_INHERIT_THREAD_LOCALS");
       CURRENT_CARRIER = thread.staticMethod("currentCarrierThread", Thread.class);
       YIELD_OS_THREAD = thread.staticMethod("yield0", void.class);
       Lookups virtual = Lookups.in("java.lang.VirtualThread");
       CREATE = virtual.threadConstructor(Executor.class, String.class, int.class, Runnable.class);
       CONTINUATION = virtual.field("runContinuation", Runnable.class);
       CARRIER = virtual.field("carrierThread", Thread.class);
-      STATE = virtual.field("state", int.class);
-      DEFAULT_SCHEDULER = virtual.staticMethod("defaultScheduler", Executor.class);
+      DEFAULT_SCHEDULER = virtual.staticField("DEFAULT_SCHEDULER", ForkJoinPool.class);
       Lookups continuation = Lookups.in("jdk.internal.vm.Continuation");
       PIN = continuation.staticMethod("pin", void.class);
       UNPIN = continuation.staticMethod("unpin", void.class);
@@ -95,7 +95,7 @@ public final class VirtualThreads {
 
   /** Returns whether {@code thread} last unmounted in {@link Thread#yield}. */
   public static boolean hasYielded(Thread thread) {
-    return ((int) STATE.getVolatile(thread) & ~SUSPENDED) == YIELDED;
+    return ThreadStates.of(thread) == YIELDED;
   }
 
   /**
@@ -123,16 +123,12 @@ public final class VirtualThreads {
 
   /** Returns whether {@code thread} is runnable after waiting for a monitor, and has yet to run. */
   public static boolean isUnblocked(Thread thread) {
-    return ((int) STATE.getVolatile(thread) & ~SUSPENDED) == UNBLOCKED;
+    return ThreadStates.of(thread) == UNBLOCKED;
   }
 
   /** Returns the JDK's own scheduler or, after adoption, an {@link AdoptingPool}. */
   public static Executor defaultScheduler() {
-    try {
-      return (Executor) DEFAULT_SCHEDULER.invokeExact();
-    } catch (Throwable t) {
-      throw Lookups.unchecked(t);
-    }
+    return (ForkJoinPool) DEFAULT_SCHEDULER.get();
   }
 
   /** Keeps the caller on its carrier until {@link #unpin}. Nests; harmless on a platform thread. */

@@ -4,6 +4,7 @@ import io.gmp.internal.Launcher;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.Log;
+import io.gmp.internal.jdk.MonitorPinning;
 import io.gmp.internal.jdk.OsThread;
 import io.gmp.internal.jdk.SocketHook;
 import io.gmp.internal.jdk.StackSize;
@@ -41,6 +42,7 @@ final class Preload implements Runnable {
         Lanes.class,
         M.class,
         M.Loss.class,
+        MonitorPinning.class,
         Park.class,
         SafePoint.class,
         Simulator.class,

@@ -61,8 +61,8 @@ public abstract class Simulator {
   protected abstract void safePoint(Stack stack);
 
   /**
-   * Stands in for one park of a goroutine that is too deep to unmount, and so blocks the only M.
-   * Returns false if the run cannot go on.
+   * Stands in for one park of a goroutine that cannot unmount, and so blocks the only M. Returns
+   * false if the run cannot go on.
    */
   public abstract boolean waitMounted();
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.AdoptingPool;
 import io.gmp.internal.jdk.Headroom;
+import io.gmp.internal.jdk.MonitorPinning;
 import io.gmp.internal.jdk.ThreadTransfer;
 import io.gmp.internal.jdk.TimeoutHook;
 import io.gmp.internal.jdk.VirtualThreads;
@@ -403,7 +404,7 @@ public final class Stack extends StackState implements AdoptingPool.Adopter {
     if (!(VirtualThreads.carrier(thread) instanceof M m)) {
       return G.Phase.RUNNABLE;
     }
-    if (waiting) {
+    if (waiting || (!inSyscall && MonitorPinning.waitsOn(m))) {
       return G.Phase.WAITING;
     }
     return inSyscall || m.loss() == M.Loss.BLOCKED ? G.Phase.SYSCALL : G.Phase.RUNNING;

@@ -1,8 +1,10 @@
 package io.gmp.internal.wait;
 
 import static io.gmp.internal.timer.Timer.NEVER;
+import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.Headroom;
+import io.gmp.internal.jdk.MonitorPinning;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Handoff;
@@ -35,7 +37,9 @@ public final class Park {
       if (stack.isLocked()) {
         Handoff.beforePinnedWait();
       }
-      if (Probes.armed()) {
+      if (Simulator.current() != null && MonitorPinning.holdsCaller()) {
+        simulatePinnedWait();
+      } else if (Probes.armed()) {
         parkForProbes(stack, reason);
       } else {
         LockSupport.park();
@@ -51,6 +55,12 @@ public final class Park {
       stack.endWait(deadline);
     }
     SafePoint.poll();
+  }
+
+  private static void simulatePinnedWait() {
+    if (!requireNonNull(Simulator.current()).waitMounted()) {
+      throw new AssertionError("a simulated goroutine cannot wait here inside synchronized");
+    }
   }
 
   private static void parkPlainThread(WaitReason reason, long deadline) {

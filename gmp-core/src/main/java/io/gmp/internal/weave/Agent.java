@@ -1,6 +1,7 @@
 package io.gmp.internal.weave;
 
 import io.gmp.Go;
+import io.gmp.internal.jdk.JdkFeatures;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.util.Set;
@@ -44,6 +45,7 @@ public final class Agent {
     }
     PackageFilter packages = arguments.packages();
     if (packages != null) {
+      JdkFeatures.requireWeaving();
       LoadTimeWeaver.install(packages, instrumentation);
     }
     if (arguments.options().contains(ADOPT)) {

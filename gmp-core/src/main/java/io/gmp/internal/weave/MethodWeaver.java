@@ -71,7 +71,8 @@ final class MethodWeaver implements CodeTransform {
     switch (instruction) {
       case BranchInstruction jump -> measureJump(at, jump, jump.target());
       case JsrInstruction jump -> measureJump(at, jump, jump.target());
-      case TableSwitchInstruction _, LookupSwitchInstruction _ -> switches++;
+      case TableSwitchInstruction table -> switches++;
+      case LookupSwitchInstruction lookup -> switches++;
       default -> {}
     }
   }

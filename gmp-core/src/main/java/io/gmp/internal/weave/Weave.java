@@ -1,5 +1,6 @@
 package io.gmp.internal.weave;
 
+import io.gmp.internal.jdk.JdkFeatures;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
@@ -30,7 +31,7 @@ public final class Weave {
 
   /**
    * Runs the command. Its status is 0 if it finished, with or without warnings, 1 if a file was
-   * refused or could not be read or written, and 2 if the arguments were wrong.
+   * refused or could not be read or written, and 2 if the arguments or the JDK were wrong.
    *
    * @param args as the usage text says
    */
@@ -45,6 +46,12 @@ public final class Weave {
     if (args.contains("--help") || args.contains("-h")) {
       out.print(USAGE);
       return 0;
+    }
+    try {
+      JdkFeatures.requireWeaving();
+    } catch (IllegalStateException e) {
+      err.println("gmp: " + e.getMessage());
+      return MISUSE;
     }
     Request request;
     try {

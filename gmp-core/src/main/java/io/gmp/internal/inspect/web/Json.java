@@ -27,7 +27,9 @@ final class Json {
         out.append(']');
       }
       case String text -> string(text);
-      case Integer _, Long _, Boolean _ -> out.append(value);
+      case Integer number -> out.append(number);
+      case Long number -> out.append(number);
+      case Boolean truth -> out.append(truth);
       default -> throw new IllegalArgumentException("not for JSON: " + value.getClass());
     }
     return this;
