@@ -41,9 +41,11 @@
     <maven.javadoc.skip>true</maven.javadoc.skip>
 
     <!-- Libraries that the tests of several modules use. -->
+    <archunit.version>1.5.1</archunit.version>
     <jackson.version>2.22.3</jackson.version>
     <jetty.version>12.1.15</jetty.version>
     <logback.version>1.6.6</logback.version>
+    <slf4j.version>2.0.17</slf4j.version>
 
     <xlint>all</xlint>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
@@ -266,8 +268,14 @@
         </file>
       </activation>
       <properties>
-        <!-- "exports" asks to require JSpecify transitively, which would make every user's module need it. -->
-        <xlint>all,-exports</xlint>
+        <!-- They run on JDK 21, but the weaver is compiled against 25's ClassFile API, which "release" would hide.
+             JdkApiTest holds the rest to the API of the JDK that runs it. -->
+        <maven.compiler.release/>
+        <maven.compiler.source>21</maven.compiler.source>
+        <maven.compiler.target>21</maven.compiler.target>
+        <!-- "exports" asks to require JSpecify transitively, which would make every user's module need it.
+             "options" asks for "release", and "try" for unnamed variables, which Java 21 lacks. -->
+        <xlint>all,-exports,-options,-try</xlint>
       </properties>
       <build>
         <plugins>
@@ -288,6 +296,7 @@
             <version>3.12.0</version>
             <configuration>
               <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <release>25</release>
               <doclint>all</doclint>
               <failOnWarnings>true</failOnWarnings>
               <quiet>true</quiet>

@@ -40,13 +40,13 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
+      <version>${archunit.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
-      <version>2.0.17</version>
+      <version>${slf4j.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -138,11 +138,24 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- Shading cannot keep a module descriptor. The jar tool puts it back, with the new list of packages. -->
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
           <execution>
+            <!-- So that a JDK which is too old for gmp can load the class that says so. -->
+            <id>entry-points-for-java-8</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>javac</executable>
+              <classpathScope>compile</classpathScope>
+              <commandlineArgs>--release 8 -Xlint:-options -proc:none -cp %classpath -d target/classes src/main/java/io/gmp/internal/weave/Entry.java</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Shading cannot keep a module descriptor. The jar tool puts it back, with the new list of packages. -->
             <id>restore-module-descriptor</id>
             <phase>package</phase>
             <goals>
@@ -154,7 +167,7 @@
                 <argument>--update</argument>
                 <argument>--file=${project.build.directory}/${project.build.finalName}.jar</argument>
                 <argument>--date=${project.build.outputTimestamp}</argument>
-                <argument>--main-class=io.gmp.internal.weave.Weave</argument>
+                <argument>--main-class=io.gmp.internal.weave.Entry</argument>
                 <argument>-C</argument>
                 <argument>${project.build.outputDirectory}</argument>
                 <argument>module-info.class</argument>

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gmp.testing.Await;
 import java.io.IOException;
@@ -65,6 +66,11 @@ class ExecutorContractTest {
     ExecutorService create() {
       return Executors.newVirtualThreadPerTaskExecutor();
     }
+
+    @Override
+    boolean tracksCancelledTasks() {
+      return Runtime.version().feature() >= 25;
+    }
   }
 
   /** A task that waits to be released, and records an interrupt. */
@@ -96,6 +102,11 @@ class ExecutorContractTest {
     private ExecutorService executor;
 
     abstract ExecutorService create();
+
+    /** JDK 21's own executor forgets a task that is cancelled while it runs. */
+    boolean tracksCancelledTasks() {
+      return true;
+    }
 
     void dispose() {}
 
@@ -226,6 +237,7 @@ class ExecutorContractTest {
 
     @Test
     void cancelWithoutInterruptLetsTheTaskRunOnAndTerminationWaitsForIt() throws Exception {
+      assumeTrue(tracksCancelledTasks());
       Future<String> future = startBlocker();
       assertTrue(future.cancel(false));
       assertThrows(CancellationException.class, future::get);
@@ -238,6 +250,7 @@ class ExecutorContractTest {
 
     @Test
     void shutdownNowStillInterruptsATaskThatWasCancelledGently() throws Exception {
+      assumeTrue(tracksCancelledTasks());
       assertTrue(startBlocker().cancel(false));
       executor.shutdownNow();
       blocker.interrupted.await();

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 class ExecutorTest {
   private final Chan<Throwable> panics = Chan.buffered(10);
   private final Scheduler scheduler =
-      Schedulers.cooperative().onPanic((_, failure) -> panics.trySend(failure)).build();
+      Schedulers.cooperative().onPanic((unused, failure) -> panics.trySend(failure)).build();
   private final ExecutorService executor = scheduler.newExecutor();
 
   @AfterEach

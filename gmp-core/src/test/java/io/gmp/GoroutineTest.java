@@ -74,7 +74,7 @@ final class GoroutineTest {
     try (Hogs first = new Hogs();
         Hogs running = new Hogs();
         Hogs calling = new Hogs();
-        Logged _ = new Logged();
+        Logged unused = new Logged();
         Scheduler oneThread = Schedulers.cooperative().maxThreads(1).build()) {
       oneThread.spawn(first::spin);
       first.awaitStarted(1);
@@ -211,7 +211,7 @@ final class GoroutineTest {
   void oneCancelledBeforeItStartsRunsInterrupted() throws Exception {
     AtomicBoolean interrupted = new AtomicBoolean();
     CountDownLatch cancelled = new CountDownLatch(1);
-    try (Logged _ = new Logged();
+    try (Logged unused = new Logged();
         Scheduler oneThread = Schedulers.cooperative().maxThreads(1).build()) {
       oneThread.run(
           () -> {

@@ -33,6 +33,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -76,6 +78,7 @@ final class JdkTimeoutsTest {
 
   @ParameterizedTest
   @MethodSource("waits")
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "no hook")
   void aWaitIsOneTimerThatAnInterruptRemoves(TimedWait wait) throws Exception {
     try (Scheduler scheduler = Scheduler.builder().maxProcs(2).build()) {
       assertTrue(Diagnostics.of(scheduler).stats().hooksJdkTimeouts());
@@ -232,6 +235,7 @@ final class JdkTimeoutsTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "no hook")
   void everyOneOfTheJdksTimerQueuesIsHooked() throws Exception {
     assertEquals(
         success("true 1"),
@@ -240,6 +244,7 @@ final class JdkTimeoutsTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "no hook")
   void aSecondCopyOfGmpSharesTheHookAndCanBeUnloaded() throws Exception {
     assertEquals("true 1", new Sleeps().call());
     Garbage.awaitCollected(sleepInACopy());
@@ -271,6 +276,7 @@ final class JdkTimeoutsTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "no hook")
   void theCopyThatInstalledTheHookCanBeUnloaded() throws Exception {
     assertEquals(success("true 1"), ChildProgram.run(Redeploys.class));
   }

@@ -113,7 +113,7 @@ final class MisuseTest {
 
   @Test
   void aPropagatorThatFailsSpawnsNothing() {
-    try (Scheduler broken = Scheduler.builder().propagate(_ -> null).build()) {
+    try (Scheduler broken = Scheduler.builder().propagate(unused -> null).build()) {
       refusesNull("propagate", () -> broken.spawn(() -> {}));
       refusesNull("propagate", () -> broken.call(() -> 1));
       assertEquals(0, broken.numGoroutine());

@@ -27,6 +27,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -48,6 +50,7 @@ final class OrdinaryJavaTest {
   @AutoClose private final Scheduler scheduler = Schedulers.cooperative().maxThreads(1).build();
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors pin")
   void synchronizedBlocks() throws Exception {
     Callable<Boolean> enter =
         () -> {
@@ -66,6 +69,7 @@ final class OrdinaryJavaTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors pin")
   void objectWait() throws Exception {
     Callable<Boolean> await =
         () -> {
@@ -164,13 +168,17 @@ final class OrdinaryJavaTest {
   void threadLocalsAndScopedValuesFollowAGoroutineBetweenPs() throws Exception {
     try (Scheduler wide = Scheduler.builder().maxProcs(4).build()) {
       List<Task<Integer>> tasks =
-          IntStream.range(0, 200)
-              .mapToObj(i -> wide.async(() -> ScopedValue.where(SCOPED, i).call(this::roam)))
-              .toList();
+          IntStream.range(0, 200).mapToObj(i -> wide.async(() -> roamWith(i))).toList();
       for (int i = 0; i < tasks.size(); i++) {
         assertEquals(2 * i, tasks.get(i).await());
       }
     }
+  }
+
+  private int roamWith(int value) throws Exception {
+    FutureTask<Integer> result = new FutureTask<>(this::roam);
+    ScopedValue.where(SCOPED, value).run(result);
+    return result.get();
   }
 
   private int roam() throws InterruptedException {

@@ -111,7 +111,7 @@ final class PanicTest {
   void aHandlerThatFailsLosesNeitherFailure() throws Exception {
     Error second = new LinkageError();
     PanicHandler broken =
-        (_, _) -> {
+        (unused, unused2) -> {
           throw second;
         };
     try (Logged logged = new Logged();
@@ -127,7 +127,7 @@ final class PanicTest {
   void aHandlerRunsInTheGoroutineAndMayBlock() throws Exception {
     CompletableFuture<Boolean> virtual = new CompletableFuture<>();
     PanicHandler waits =
-        (_, _) -> {
+        (unused, unused2) -> {
           Body waitForAnother = () -> Go.spawn(() -> {}).join();
           waitForAnother.run();
           virtual.complete(Thread.currentThread().isVirtual());

@@ -155,7 +155,7 @@ class ParallelTest {
           () ->
               kind.run(
                   32,
-                  _ -> {
+                  unused -> {
                     all.countDown();
                     all.await();
                   }));
@@ -193,7 +193,7 @@ class ParallelTest {
   void piecesThatAllBlockUseABoundedNumberOfGoroutines() throws Exception {
     var most = new AtomicInteger();
     IntBody nap =
-        _ -> {
+        unused -> {
           most.accumulateAndGet(Go.numGoroutine(), Math::max);
           Go.sleep(Duration.ofMillis(2));
         };
@@ -228,7 +228,7 @@ class ParallelTest {
   void mapRunsExactlyItsWorkersAtOnce() throws Exception {
     var together = new CountDownLatch(10);
     Fn<Integer, Thread> meet =
-        _ -> {
+        unused -> {
           together.countDown();
           together.await();
           return Thread.currentThread();
@@ -241,7 +241,7 @@ class ParallelTest {
     for (Kind kind : KINDS) {
       var started = new AtomicInteger();
       IntBody body =
-          _ -> {
+          unused -> {
             if (started.incrementAndGet() == 500) {
               throw early;
             }
@@ -298,7 +298,7 @@ class ParallelTest {
     for (Kind kind : KINDS) {
       var both = new CountDownLatch(2);
       IntBody body =
-          _ -> {
+          unused -> {
             both.countDown();
             both.await();
             throw early;
@@ -313,7 +313,7 @@ class ParallelTest {
     for (Kind kind : KINDS) {
       var running = new AtomicInteger();
       IntBody body =
-          _ -> {
+          unused -> {
             running.incrementAndGet();
             try {
               new CountDownLatch(1).await();
@@ -342,7 +342,7 @@ class ParallelTest {
   void anInterruptStopsPiecesThatOnlyCompute() throws Exception {
     for (Kind kind : KINDS.subList(0, 2)) {
       var turns = new LongAdder();
-      IntBody body = _ -> Parallel.forEach(0, Integer.MAX_VALUE, _ -> turns.increment());
+      IntBody body = unused -> Parallel.forEach(0, Integer.MAX_VALUE, unused2 -> turns.increment());
       var interrupted = new AtomicBoolean();
       Goroutine caller =
           two.spawn(
@@ -363,7 +363,7 @@ class ParallelTest {
     for (Kind kind : KINDS) {
       var ran = new AtomicBoolean();
       Thread.currentThread().interrupt();
-      assertThrows(InterruptedException.class, () -> kind.run(2, _ -> ran.set(true)));
+      assertThrows(InterruptedException.class, () -> kind.run(2, unused -> ran.set(true)));
       assertFalse(ran.get() || Thread.interrupted());
     }
   }
@@ -395,7 +395,7 @@ class ParallelTest {
   void aPiecesOwnInterruptIsNotMistakenForTheCallers() {
     var own = new InterruptedException();
     Fn<Integer, Integer> throwing =
-        _ -> {
+        unused -> {
           throw own;
         };
     var thrown = assertThrows(CompletionException.class, () -> Parallel.map(upTo(1), 1, throwing));
@@ -406,8 +406,8 @@ class ParallelTest {
   void aFailureThatIsCaughtLeavesTheOuterCallIntact() throws Exception {
     var caught = new LongAdder();
     IntBody body =
-        _ -> {
-          assertThrows(IllegalStateException.class, () -> halve(0, 8, _ -> fail(early)));
+        unused -> {
+          assertThrows(IllegalStateException.class, () -> halve(0, 8, unused2 -> fail(early)));
           caught.increment();
         };
     two.run(() -> halve(0, 500, body));

@@ -3,6 +3,7 @@ package io.gmp;
 import static io.gmp.testing.ChildProgram.Result.success;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gmp.chan.Chan;
 import io.gmp.sync.WaitGroup;
@@ -41,13 +42,14 @@ final class ProgramTest {
             + " --add-opens=java.base/jdk.internal.vm=ALL-UNNAMED"
       })
   void aHealthyProgramPrintsNothingAndKeepsNoJvmAlive(String flags) throws Exception {
+    assumeTrue(Runtime.version().feature() >= 25 || !flags.contains("=deny"), "a later flag");
     assertEquals(success("1000"), ChildProgram.run(Healthy.class, flags.split(" ", -1)));
   }
 
   static final class Healthy {
     private Healthy() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       AtomicInteger count = new AtomicInteger();
       WaitGroup group = new WaitGroup();
       for (int i = 0; i < 1_000; i++) {
@@ -64,7 +66,7 @@ final class ProgramTest {
       unclosed.spawn(hogs::spin);
       unclosed.spawn(hogs::spin);
       hogs.awaitStarted(2);
-      IO.println(count);
+      System.out.println(count);
     }
   }
 
@@ -101,12 +103,12 @@ final class ProgramTest {
   static final class NoSocketYet {
     private NoSocketYet() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       Go.spawn(() -> {}).join();
       Await.until(() -> hasThread("-sysmon") && !hasThread("-start-up"));
-      IO.println(hasThread("Poller"));
+      System.out.println(hasThread("Poller"));
       FirstSocket.parkInAccept(Go::spawn);
-      IO.println(hasThread("Poller"));
+      System.out.println(hasThread("Poller"));
       FirstSocket.parkInAccept(Thread::startVirtualThread);
     }
 
@@ -119,7 +121,7 @@ final class ProgramTest {
   static final class FirstSocket {
     private FirstSocket() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       try (Scheduler scheduler = Scheduler.builder().build()) {
         parkInAccept(scheduler::spawn);
       }
@@ -140,7 +142,7 @@ final class ProgramTest {
         Await.until(() -> acceptor.join().getState() == Thread.State.WAITING);
         client.connect(server.getLocalSocketAddress());
         accept.get().close();
-        IO.println("accepted");
+        System.out.println("accepted");
       }
     }
   }
@@ -155,23 +157,23 @@ final class ProgramTest {
   static final class Returns {
     private Returns() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       Body abandoned =
           () -> {
             try {
               Go.sleep(FOREVER);
             } finally {
-              IO.println("unwound");
+              System.out.println("unwound");
             }
           };
       Go.main(
           () -> {
             Await.parked(Go.spawn(abandoned));
-            IO.println(Thread.currentThread().getName());
+            System.out.println(Thread.currentThread().getName());
           });
-      IO.println("returned");
+      System.out.println("returned");
       Go.spawn(Panicking::explode).join();
-      IO.println("survived");
+      System.out.println("survived");
     }
   }
 
@@ -183,12 +185,12 @@ final class ProgramTest {
   static final class Exits {
     private Exits() {}
 
-    static void main() {
+    public static void main(String[] args) {
       CountDownLatch deferred = new CountDownLatch(1);
       Body grandchild =
           () -> {
             Thread.sleep(30);
-            IO.println("grandchild");
+            System.out.println("grandchild");
           };
       Go.main(
           () -> {
@@ -196,17 +198,17 @@ final class ProgramTest {
                 () -> {
                   deferred.await();
                   Go.sleep(Duration.ofMillis(30));
-                  IO.println("child");
+                  System.out.println("child");
                   Go.spawn(grandchild);
                 });
             try {
               Go.exit();
             } finally {
-              IO.println("deferred");
+              System.out.println("deferred");
               deferred.countDown();
             }
           });
-      IO.println("returned");
+      System.out.println("returned");
     }
   }
 
@@ -286,8 +288,9 @@ final class ProgramTest {
   static final class Panicking {
     private Panicking() {}
 
-    static void main() {
-      Scheduler other = Scheduler.builder().onPanic((_, _) -> IO.println("handled")).build();
+    public static void main(String[] args) {
+      Scheduler other =
+          Scheduler.builder().onPanic((unused, unused2) -> System.out.println("handled")).build();
       Go.main(
           () -> {
             switch (System.getProperty("where")) {
@@ -296,7 +299,7 @@ final class ProgramTest {
               default -> explode();
             }
           });
-      IO.println("returned");
+      System.out.println("returned");
     }
 
     private static void explode() throws IOException {

@@ -116,15 +116,15 @@ final class SettingsTest {
   static final class Report {
     private Report() {}
 
-    static void main() {
+    public static void main(String[] args) {
       if (Integer.getInteger("builder") != null) {
         Scheduler.builder().maxProcs(Integer.getInteger("builder")).buildDefault();
       }
-      IO.println("default=" + Go.maxProcs());
-      IO.println("other=" + Scheduler.builder().build().maxProcs());
-      IO.println("cpus=" + Go.numCPU());
+      System.out.println("default=" + Go.maxProcs());
+      System.out.println("other=" + Scheduler.builder().build().maxProcs());
+      System.out.println("cpus=" + Go.numCPU());
       Go.scheduler().resetMaxProcs();
-      IO.println("reset=" + Go.maxProcs());
+      System.out.println("reset=" + Go.maxProcs());
     }
   }
 
@@ -139,7 +139,7 @@ final class SettingsTest {
   static final class Follows {
     private Follows() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       String field = "Cpus_allowed_list:";
       String status = Files.readString(Path.of("/proc/self/status"));
       String all =
@@ -154,10 +154,10 @@ final class SettingsTest {
       assertEquals(cpus, Go.numCPU());
       byHand.resetMaxProcs();
       assertEquals(1, byHand.maxProcs());
-      IO.println("shrank");
+      System.out.println("shrank");
       confineTo(all);
       workUntilProcs(cpus, byHand, follower);
-      IO.println("grew");
+      System.out.println("grew");
     }
 
     /** An idle scheduler's sysmon sleeps, and so does not look at the CPUs. */

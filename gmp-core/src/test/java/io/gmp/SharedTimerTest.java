@@ -36,21 +36,21 @@ final class SharedTimerTest {
   static final class ResetByGoroutine {
     private ResetByGoroutine() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       GoTimer timer = GoTimer.stopped();
       Scheduler lasting = Scheduler.builder().build();
       Goroutine receiver = abandon(timer, lasting);
       lasting.run(() -> timer.reset(Duration.ofMillis(1)));
       receiver.join();
       Scheduler.builder().buildDefault(); // Throws if there is one.
-      IO.println("received");
+      System.out.println("received");
     }
   }
 
   static final class ResetByThread {
     private ResetByThread() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       GoTimer timer = GoTimer.stopped();
       Scheduler lasting = Scheduler.builder().build();
       Goroutine receiver = abandon(timer, lasting);
@@ -58,7 +58,7 @@ final class SharedTimerTest {
       timer.reset(Duration.ofMillis(1));
       receiver.join();
       Scheduler.builder().buildDefault();
-      IO.println("received");
+      System.out.println("received");
     }
   }
 }

@@ -33,7 +33,8 @@ final class StackReuseTest {
   private static final ScopedValue<String> SCOPED = ScopedValue.newInstance();
 
   @AutoClose
-  private final Scheduler scheduler = Schedulers.cooperative().onPanic((_, _) -> {}).build();
+  private final Scheduler scheduler =
+      Schedulers.cooperative().onPanic((unused, unused2) -> {}).build();
 
   @Test
   void aThreadThatStartedAVirtualThreadIsNotLentAgain() throws Exception {
@@ -84,7 +85,7 @@ final class StackReuseTest {
           INHERITABLE.set("dirt");
           thread.setName("dirt");
           thread.setContextClassLoader(new ClassLoader() {});
-          thread.setUncaughtExceptionHandler((_, _) -> {});
+          thread.setUncaughtExceptionHandler((unused, unused2) -> {});
           LockSupport.setCurrentBlocker("dirt");
           thread.interrupt();
           return null;

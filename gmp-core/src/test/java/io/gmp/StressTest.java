@@ -34,7 +34,7 @@ final class StressTest {
     runs = new AtomicIntegerArray(GOROUTINES);
     List<Throwable> panics = new CopyOnWriteArrayList<>();
     try (Scheduler scheduler =
-        Scheduler.builder().maxProcs(procs).onPanic((_, t) -> panics.add(t)).build()) {
+        Scheduler.builder().maxProcs(procs).onPanic((unused, t) -> panics.add(t)).build()) {
       scheduler.run(() -> node(0, GOROUTINES, new SplittableRandom(seed)));
       assertEquals(List.of(), panics, "seed " + seed);
       for (int i = 0; i < GOROUTINES; i++) {

@@ -36,7 +36,7 @@ final class TaskTest {
 
   @AutoClose
   private final Scheduler scheduler =
-      Schedulers.cooperative().onPanic((_, failure) -> panics.add(failure)).build();
+      Schedulers.cooperative().onPanic((unused, failure) -> panics.add(failure)).build();
 
   @AfterEach
   void noFailureOfATaskIsAPanic() {
@@ -126,7 +126,7 @@ final class TaskTest {
   @Test
   void aTaskCancelledBeforeItStartsNeverRuns() throws Exception {
     AtomicBoolean ran = new AtomicBoolean();
-    try (Logged _ = new Logged();
+    try (Logged unused = new Logged();
         Scheduler oneThread = Schedulers.cooperative().maxThreads(1).build()) {
       assertTrue(oneThread.call(() -> Go.async(() -> ran.getAndSet(true)).cancel(false)));
     }

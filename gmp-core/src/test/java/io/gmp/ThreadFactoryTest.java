@@ -29,7 +29,7 @@ class ThreadFactoryTest {
   private final Queue<Throwable> panics = new ConcurrentLinkedQueue<>();
   private final Queue<Object> seen = new ConcurrentLinkedQueue<>();
   private final Scheduler scheduler =
-      Scheduler.builder().maxProcs(2).onPanic((_, failure) -> panics.add(failure)).build();
+      Scheduler.builder().maxProcs(2).onPanic((unused, failure) -> panics.add(failure)).build();
 
   @AfterEach
   void close() {
@@ -119,7 +119,7 @@ class ThreadFactoryTest {
   @Test
   void exitIsQuiet() throws Exception {
     Thread thread = newThread(Go::exit);
-    thread.setUncaughtExceptionHandler((_, e) -> seen.add(e));
+    thread.setUncaughtExceptionHandler((unused, e) -> seen.add(e));
     runToEnd(thread);
     assertTrue(seen.isEmpty() && panics.isEmpty());
   }

@@ -37,7 +37,7 @@ final class Pct implements Strategy {
   Pct(SplitMix random, int horizon) {
     salt = random.nextLong();
     changePoints = new int[random.nextInt(MAX_CHANGE_POINTS + 1)];
-    Arrays.setAll(changePoints, _ -> random.nextInt(horizon));
+    Arrays.setAll(changePoints, unused -> random.nextInt(horizon));
     Arrays.sort(changePoints);
   }
 

@@ -77,7 +77,7 @@ record Problem(String headline, @Nullable Throwable thrown, boolean repeats) {
   static Problem pinnedWait(@Nullable G g) {
     return found(
         nameOf(g)
-            + " waits inside synchronized or a class initialiser, where on this JDK it keeps the"
+            + " waits inside synchronized, where on JDK 21 it keeps the"
             + " simulation's only thread, so nothing else can run; use a Mutex, or JDK 25");
   }
 

@@ -74,7 +74,7 @@ final class RefusalTest {
                 "adopted; goroutine: true",
                 new GmpCopy().<Callable<String>>create(Attempt.class).call());
         case "theJdkDiffers" -> {
-          return GmpCopy.misspelling("DEFAULT_SCHEDULER", "DEFAULT_SCHEDULEZ")
+          return GmpCopy.misspelling("IMPL_LOOKUP", "IMPL_LOOKUZ")
               .<Callable<String>>create(Attempt.class);
         }
         case "onlyGmpHasRun" -> startTheJdksPollers();

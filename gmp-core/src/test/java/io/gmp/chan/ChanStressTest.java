@@ -39,7 +39,7 @@ class ChanStressTest {
 
   private final Queue<Throwable> panics = new ConcurrentLinkedQueue<>();
   private final Scheduler scheduler =
-      Scheduler.builder().maxProcs(3).onPanic((_, failure) -> panics.add(failure)).build();
+      Scheduler.builder().maxProcs(3).onPanic((unused, failure) -> panics.add(failure)).build();
   private final Queue<Integer> sent = new ConcurrentLinkedQueue<>();
   private final Queue<Integer> received = new ConcurrentLinkedQueue<>();
   private final AtomicInteger elements = new AtomicInteger();
@@ -86,7 +86,7 @@ class ChanStressTest {
       Body call = () -> call(chans);
       if (random(8) == 0) {
         Thread thread =
-            Thread.ofVirtual().uncaughtExceptionHandler((_, e) -> panics.add(e)).start(call);
+            Thread.ofVirtual().uncaughtExceptionHandler((unused, e) -> panics.add(e)).start(call);
         dawdle();
         thread.interrupt();
         thread.join();

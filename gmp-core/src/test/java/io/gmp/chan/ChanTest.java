@@ -226,13 +226,14 @@ class ChanTest {
   @Test
   void aHugeCapacityCostsMemoryOnlyAsItFills() {
     List<Chan<Integer>> chans =
-        range(10_000).stream().map(_ -> Chan.<Integer>buffered(Integer.MAX_VALUE)).toList();
+        range(10_000).stream().map(unused -> Chan.<Integer>buffered(Integer.MAX_VALUE)).toList();
     chans.forEach(chan -> assertEquals(Sent.OK, chan.trySend(1)));
   }
 
   @Test
   void goroutinesOfTwoSchedulersAndPlainThreadsShareAChannel() throws Exception {
-    List<Chan<Integer>> stages = range(4).stream().map(_ -> Chan.<Integer>unbuffered()).toList();
+    List<Chan<Integer>> stages =
+        range(4).stream().map(unused -> Chan.<Integer>unbuffered()).toList();
     try (var first = Scheduler.builder().maxProcs(1).build();
         var second = Scheduler.builder().maxProcs(2).build()) {
       first.spawn(() -> copy(range(300), stages.get(0)));

@@ -162,7 +162,7 @@ class ContextCallTest {
                 try (var timed = context.withTimeout(Duration.ofNanos(random.nextInt(60_000)))) {
                   assertEquals(expected, timed.call(numbers::receive));
                   expected++;
-                } catch (DeadlineExceededException _) {
+                } catch (DeadlineExceededException unused) {
                   // Ask again.
                 }
                 assertFalse(Thread.interrupted());

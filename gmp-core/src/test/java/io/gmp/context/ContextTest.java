@@ -139,8 +139,8 @@ class ContextTest {
             after(root.withTimeout(HOUR), CancelContext::cancel),
             after(root.withTimeout(Duration.ofMillis(1)), timed -> Await.until(timed::isDone)),
             after(root.afterFunc(() -> {}), Context.Registration::close),
-            after(ended.withTimeout(HOUR), _ -> ended.cancel()),
-            after(ended.withTimeout(HOUR), _ -> {}));
+            after(ended.withTimeout(HOUR), unused -> ended.cancel()),
+            after(ended.withTimeout(HOUR), unused -> {}));
     Await.until(
         () -> {
           System.gc();

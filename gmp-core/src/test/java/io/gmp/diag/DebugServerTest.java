@@ -174,7 +174,7 @@ class DebugServerTest {
 
   @Test
   void aSecondTraceIsRefused(@TempDir Path directory) throws IOException {
-    try (Closeable _ = Diagnostics.of(scheduler).trace(directory.resolve("trace.json"))) {
+    try (Closeable unused = Diagnostics.of(scheduler).trace(directory.resolve("trace.json"))) {
       assertEquals(409, send("GET", "/debug/gmp/trace").statusCode());
     }
     assertContains(get("/debug/gmp/trace?seconds=0.001"), "traceEvents");

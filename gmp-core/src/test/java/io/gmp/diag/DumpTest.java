@@ -240,12 +240,12 @@ class DumpTest {
     static final Chan<Integer> RELEASE = Chan.unbuffered();
 
     static void load() {
-      var _ = new Waits();
+      var unused = new Waits();
     }
 
     private static final class Waits {
       static {
-        RELEASE.forEach(_ -> {});
+        RELEASE.forEach(unused -> {});
       }
     }
   }
@@ -303,7 +303,7 @@ class DumpTest {
       Chan<Integer> chan = Chan.unbuffered();
       scheduler.run(
           () -> {
-            all.spawn(() -> chan.forEach(_ -> received.incrementAndGet()));
+            all.spawn(() -> chan.forEach(unused -> received.incrementAndGet()));
             all.spawn(
                 () -> {
                   for (; !stop.get(); sent.incrementAndGet()) {

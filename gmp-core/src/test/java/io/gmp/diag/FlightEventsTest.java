@@ -114,7 +114,7 @@ class FlightEventsTest {
       Path file = Files.createTempFile("gmp", ".json");
       try (Scheduler scheduler = Scheduler.builder().maxProcs(1).build()) {
         Diagnostics diagnostics = Diagnostics.of(scheduler);
-        try (var _ = diagnostics.trace(file);
+        try (var unused = diagnostics.trace(file);
             Profile profile = diagnostics.blockProfile()) {
           loseThePThreeTimes(scheduler, () -> {});
           scheduler.run(() -> Chan.unbuffered().tryReceive(Duration.ofMillis(50)));

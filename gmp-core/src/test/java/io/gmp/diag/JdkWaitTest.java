@@ -10,6 +10,7 @@ import io.gmp.Go;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
+import io.gmp.internal.jdk.JdkFeatures;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
 import io.gmp.testing.Hogs;
@@ -31,6 +32,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 
 /** The JDK's waits in dumps, the block profile and the leak check. */
 class JdkWaitTest {
@@ -93,6 +96,7 @@ class JdkWaitTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors are hidden")
   void aDumpNamesTheOwnerOfALockAndOfAMonitor() {
     var lock = new ReentrantLock();
     var account = new Account();
@@ -116,6 +120,7 @@ class JdkWaitTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors are hidden")
   void anOwnerMayBeAPlainThreadOrHaveEnded() throws Exception {
     var account = new Account();
     Thread own = Thread.currentThread();
@@ -134,6 +139,7 @@ class JdkWaitTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors are hidden")
   void waitingOnAMonitorIsNotHoldingIt() throws Exception {
     var account = new Account();
     Goroutine waiter = parked("", () -> inside(account, account::wait));
@@ -173,7 +179,8 @@ class JdkWaitTest {
       }
       double elapsed = (System.nanoTime() - began) / 1e6;
       String text = profile.text();
-      for (String state : List.of("LockSupport.park (Semaphore)", "synchronized", "Object.wait")) {
+      List<String> states = List.of("LockSupport.park (Semaphore)", "synchronized", "Object.wait");
+      for (String state : JdkFeatures.monitorsPin() ? states.subList(0, 1) : states) {
         Matcher line = Pattern.compile("([\\d.]+) ms \\[" + Pattern.quote(state)).matcher(text);
         assertTrue(line.find(), text);
         double millis = Double.parseDouble(line.group(1));

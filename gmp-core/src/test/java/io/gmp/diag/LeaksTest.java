@@ -79,7 +79,7 @@ class LeaksTest {
           timedOut.receive();
           reply.send("late");
         });
-    var _ = reply.tryReceive(Duration.ofMillis(1));
+    var unused = reply.tryReceive(Duration.ofMillis(1));
     timedOut.close();
   }
 
@@ -109,7 +109,7 @@ class LeaksTest {
           Select select = new Select();
           select.receive(Chan.unbuffered());
           select.receive(Chan.unbuffered());
-          var _ = select.await(Duration.ofMillis(1)); // Its timer must leave nothing behind.
+          var unused = select.await(Duration.ofMillis(1)); // Its timer must leave nothing behind.
           select.await();
         });
     spawn(

@@ -9,6 +9,7 @@ import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
+import io.gmp.internal.jdk.JdkFeatures;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
 import java.time.Duration;
@@ -23,6 +24,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 
 class LockCyclesTest {
   private final Scheduler scheduler = Scheduler.builder().maxProcs(2).build();
@@ -77,6 +80,7 @@ class LockCyclesTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors are hidden")
   void aCycleMayMixLocksAndMonitorsAndLeadsTheDumps() {
     var first = new ReentrantLock();
     List<Body> ring = ring(first, new Object(), new ReentrantReadWriteLock().writeLock());
@@ -100,6 +104,7 @@ class LockCyclesTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors are hidden")
   void aCycleMayPassThroughAPlainThreadOrAPinnedGoroutine() {
     List<Body> mixed = ring(new ReentrantLock(), new Object());
     scheduler.spawn("a", mixed.get(1));
@@ -125,6 +130,7 @@ class LockCyclesTest {
 
   /** Nothing can end this deadlock, so it has a JVM of its own. */
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors are hidden")
   void aCycleOfMonitorsAlone() throws Exception {
     assertEquals(ChildProgram.Result.success("[[stuck, stuck]]"), ChildProgram.run(Monitors.class));
   }
@@ -193,7 +199,7 @@ class LockCyclesTest {
       for (int i = 0; i < 1_000 || rounds.get() < 2_000; i++) {
         assertEquals(List.of(), diagnostics.lockCycles());
       }
-      assertTrue(blocks.text().contains("[synchronized]"));
+      assertTrue(JdkFeatures.monitorsPin() || blocks.text().contains("[synchronized]"));
     } finally {
       stop.set(true);
     }

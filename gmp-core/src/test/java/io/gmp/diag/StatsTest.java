@@ -65,7 +65,7 @@ class StatsTest {
               stats.globalQueue()));
       Stats.Proc proc = stats.procs().getFirst();
       assertEquals(
-          List.of(false, hog.id(), 5, 2, 5L),
+          List.of(false, hog.id(), 5, stats.hooksJdkTimeouts() ? 2 : 1, 5L),
           List.of(proc.idle(), proc.running(), proc.runnable(), proc.timers(), proc.spawns()));
     }
   }

@@ -65,7 +65,7 @@ enum Operation {
   /** {@code verify} is told how many attempts returned, and ends the trial's other goroutines. */
   record Trial(Body attempt, IntConsumer verify) {
     Trial(Body attempt) {
-      this(attempt, _ -> {});
+      this(attempt, unused -> {});
     }
   }
 
@@ -87,7 +87,8 @@ enum Operation {
     CancelContext context = Context.background().withCancel();
     return switch (this) {
       case SPAWN -> new Trial(() -> Go.spawn(effect), onceEach);
-      case GROUP_SPAWN -> new Trial(() -> group.spawn(effect), onceEach.andThen(_ -> join(group)));
+      case GROUP_SPAWN ->
+          new Trial(() -> group.spawn(effect), onceEach.andThen(unused -> join(group)));
       case LIMITED_SPAWN -> takingSlots();
       case LANE_SPAWN -> entering(lane -> lane.spawn(effect), onceEach);
       case LANE_CALL -> entering(lane -> lane.call(effects::incrementAndGet), onceEach);
@@ -108,7 +109,7 @@ enum Operation {
       case CONTEXT_CALL ->
           new Trial(
               () -> context.run(() -> {}),
-              _ -> {
+              unused -> {
                 context.cancel();
                 assertFalse(Thread.interrupted());
               });
@@ -235,7 +236,7 @@ enum Operation {
                 visit.execute();
               }
             });
-    return new Trial(visit, _ -> rival.cancel());
+    return new Trial(visit, unused -> rival.cancel());
   }
 
   /**

@@ -30,7 +30,7 @@ final class OutOfHeapTest {
 
     private Squeeze() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       // A class of the JDK's that is first used with the heap full stays broken.
       Log.logger().log(System.Logger.Level.INFO, "starting", new Throwable());
       Trials.run(

@@ -28,11 +28,11 @@ final class OutOfStackTest {
   static final class FirstLink {
     private FirstLink() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       MethodHandles.Lookup caller = MethodHandles.lookup();
       MethodType type = MethodType.methodType(void.class);
       new Climb(() -> SafePoints.bootstrap(caller, "poll", type)).descend();
-      IO.println("linked");
+      System.out.println("linked");
     }
   }
 
@@ -45,7 +45,7 @@ final class OutOfStackTest {
       this.attempt = attempt;
     }
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       Trials.run(
           trial -> {
             Climb climb = new Climb(trial.attempt());

@@ -31,7 +31,7 @@ final class TimersOutOfHeapTest {
 
     private Squeeze() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       Scheduler scheduler = Scheduler.builder().maxProcs(1).build();
       for (Goroutine rehearsal : waitOnEachKind(scheduler, Duration.ofMillis(20))) {
         rehearsal.join();
@@ -44,7 +44,7 @@ final class TimersOutOfHeapTest {
         LockSupport.parkNanos(10_000_000);
       } while (System.nanoTime() < relief);
       ballast = null;
-      IO.println(waiters.stream().map(Squeeze::ends).toList());
+      System.out.println(waiters.stream().map(Squeeze::ends).toList());
     }
 
     private static List<Goroutine> waitOnEachKind(Scheduler scheduler, Duration delay) {

@@ -24,7 +24,7 @@ final class Trials {
     // Code that runs for the first time loads and links classes, which may fail at any point.
     runAll(Trials::atEase, operations);
     runAll(shortage, operations);
-    IO.println(passed == 4 * operations.length ? "unharmed" : "harmed");
+    System.out.println(passed == 4 * operations.length ? "unharmed" : "harmed");
   }
 
   private static void runAll(Shortage shortage, Operation... operations)

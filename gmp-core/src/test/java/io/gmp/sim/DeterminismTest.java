@@ -25,7 +25,7 @@ class DeterminismTest {
     ChildProgram.Result calm = ChildProgram.run(Workshop.class, seeds);
     assertEquals(0, calm.status(), calm.err());
     assertEquals(SEEDS, Set.copyOf(List.of(calm.out().split(" "))).size(), "distinct logs");
-    try (var _ = new Noise(2, Thread::onSpinWait)) {
+    try (var unused = new Noise(2, Thread::onSpinWait)) {
       assertEquals(
           calm,
           ChildProgram.run(
@@ -48,7 +48,7 @@ class DeterminismTest {
           return all;
         };
     List<String> alone = logs.call();
-    try (var _ = new Noise(1, DeterminismTest::holdTheSharedMonitor)) {
+    try (var unused = new Noise(1, DeterminismTest::holdTheSharedMonitor)) {
       List<Task<List<String>>> rivals = Stream.generate(() -> Go.async(logs)).limit(3).toList();
       for (Task<List<String>> rival : rivals) {
         assertEquals(alone, rival.await());
@@ -67,7 +67,7 @@ class DeterminismTest {
   @Test
   void whetherOrNotSomebodyTakesStackTraces() throws Exception {
     for (int seed = 0; seed < 30; seed++) {
-      assertEquals(interleaving(seed, _ -> {}), interleaving(seed, Thread::getStackTrace));
+      assertEquals(interleaving(seed, unused -> {}), interleaving(seed, Thread::getStackTrace));
     }
   }
 

@@ -111,7 +111,7 @@ class FailureTest {
   void goExitAndAnUnawaitedTaskAreNoFailures() throws Exception {
     Simulation.run(
         () -> {
-          var _ = Go.async(() -> List.of().getFirst());
+          var unused = Go.async(() -> List.of().getFirst());
           Go.exit();
         });
   }

@@ -24,6 +24,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 
 /** Whatever would break a replay is reported by name. */
 class UnreplayableTest {
@@ -60,6 +62,7 @@ class UnreplayableTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors pin")
   void objectWait() {
     report(
         () -> {
@@ -74,6 +77,7 @@ class UnreplayableTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors pin")
   void aMonitorWhoseHolderIsBlocked() throws Exception {
     var monitor = new Object();
     Body sleepInside =
@@ -93,6 +97,7 @@ class UnreplayableTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors pin")
   void monitorsTakenInOppositeOrders() {
     report(
         () -> {

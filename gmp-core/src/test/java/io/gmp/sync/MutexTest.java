@@ -27,7 +27,7 @@ class MutexTest {
   void excludes() throws InterruptedException {
     runAll(
         10,
-        _ ->
+        unused ->
             () -> {
               for (int i = 0; i < 5_000; i++) {
                 if (i % 3 != 0 || !mutex.tryLock()) {

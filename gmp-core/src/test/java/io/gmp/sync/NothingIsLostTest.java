@@ -77,7 +77,7 @@ class NothingIsLostTest {
         if (!round.play(random)) {
           timeouts.incrementAndGet();
         }
-      } catch (InterruptedException _) {
+      } catch (InterruptedException unused) {
         interrupts.incrementAndGet();
       }
     }

@@ -27,7 +27,7 @@ class OnceTest {
         };
     runAll(
         20,
-        _ ->
+        unused ->
             () -> {
               once.run(slow);
               assertEquals(1, runs);

@@ -26,7 +26,7 @@ final class WaitGroupTest {
 
   @AutoClose
   private final Scheduler scheduler =
-      Scheduler.builder().maxProcs(2).onPanic((_, _) -> handleSlowly()).build();
+      Scheduler.builder().maxProcs(2).onPanic((unused, unused2) -> handleSlowly()).build();
 
   private void handleSlowly() {
     LockSupport.parkNanos(5_000_000);

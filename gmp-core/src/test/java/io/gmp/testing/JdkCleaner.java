@@ -19,7 +19,8 @@ public final class JdkCleaner {
   public static Object monitor() throws ReflectiveOperationException {
     Object cleaner =
         Class.forName("jdk.internal.ref.CleanerFactory").getMethod("cleaner").invoke(null);
-    return fieldOf(fieldOf(cleaner, "impl"), "activeList");
+    String list = Runtime.version().feature() == 21 ? "phantomCleanableList" : "activeList";
+    return fieldOf(fieldOf(cleaner, "impl"), list);
   }
 
   private static Object fieldOf(Object owner, String name) throws ReflectiveOperationException {

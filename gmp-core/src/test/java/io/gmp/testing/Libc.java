@@ -27,7 +27,7 @@ public final class Libc {
   /** Blocks in native code for about that long. */
   public static void sleepMicros(int micros) {
     try {
-      int _ = (int) USLEEP.invokeExact(micros);
+      int unused = (int) USLEEP.invokeExact(micros);
     } catch (Throwable t) {
       throw new AssertionError(t);
     }

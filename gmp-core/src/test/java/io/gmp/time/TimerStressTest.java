@@ -49,7 +49,7 @@ class TimerStressTest {
     var timer = GoTimer.stopped();
     var receivers = new ArrayList<Goroutine>();
     for (int i = 0; i < 3; i++) {
-      receivers.add(scheduler.spawn(() -> timer.chan().forEach(_ -> fired.incrementAndGet())));
+      receivers.add(scheduler.spawn(() -> timer.chan().forEach(unused -> fired.incrementAndGet())));
     }
     int expected = raceArmings(timer);
     Await.until(() -> fired.get() >= expected);
@@ -86,7 +86,7 @@ class TimerStressTest {
   @Test
   void noTickFromBeforeAResetIsReceivedAfterIt() throws Exception {
     var ticker = Ticker.start(LATE);
-    Goroutine rival = scheduler.spawn(() -> ticker.chan().forEach(_ -> {}));
+    Goroutine rival = scheduler.spawn(() -> ticker.chan().forEach(unused -> {}));
     for (int i = 0; i < 5_000; i++) {
       ticker.reset(briefly().plusNanos(1));
       dawdle();
@@ -128,7 +128,7 @@ class TimerStressTest {
     Chan<Integer> chan = Chan.unbuffered();
     scheduler.run(
         () -> {
-          Go.spawn(() -> chan.forEach(_ -> {}));
+          Go.spawn(() -> chan.forEach(unused -> {}));
           Time.afterFunc(Duration.ofMillis(1), fired::incrementAndGet);
           while (fired.get() == 0) {
             chan.send(0);
@@ -168,7 +168,7 @@ class TimerStressTest {
 
   @Test
   void aMillionStoppedTimersLeaveNothingBehind() throws Exception {
-    assertLeavesNothing(_ -> Time.afterFunc(LATE, () -> {}).stop());
+    assertLeavesNothing(unused -> Time.afterFunc(LATE, () -> {}).stop());
   }
 
   @Test

@@ -167,7 +167,7 @@ class FaultTest extends Fixture {
   void aContextEndsEveryReadThroughTheDeadline() throws Exception {
     Conn conn = connect(Kind.TCP4).first();
     var context = Context.background().withTimeout(Duration.ofMillis(30));
-    try (var _ = context.afterFunc(() -> conn.readDeadline(Instant.EPOCH))) {
+    try (var unused = context.afterFunc(() -> conn.readDeadline(Instant.EPOCH))) {
       assertThrows(SocketTimeoutException.class, () -> conn.input().readAllBytes());
     }
   }
@@ -191,12 +191,12 @@ class FaultTest extends Fixture {
                 Linker.nativeLinker().defaultLookup().find("setrlimit").orElseThrow(),
                 FunctionDescriptor.of(JAVA_INT, JAVA_INT, ADDRESS));
 
-    static void main() throws Throwable {
+    public static void main(String[] args) throws Throwable {
       loadClassesBeside(Go.class);
       loadClassesBeside(Net.class);
       Listener listener = Net.listen(LOOPBACK);
       Net.Pair bystanders = dial(listener);
-      var _ = parked(Go.scheduler(), () -> echo(bystanders.second()));
+      var unused = parked(Go.scheduler(), () -> echo(bystanders.second()));
       Task<Conn> accept = parked(Go.scheduler(), listener::accept);
       SocketChannel client = SocketChannel.open();
 
@@ -209,7 +209,7 @@ class FaultTest extends Fixture {
       limitDescriptors(ENOUGH);
       awaitIdleThreads();
       assertEquals(client.getLocalAddress(), listener.accept().remoteAddress());
-      IO.println("recovered");
+      System.out.println("recovered");
     }
 
     /**

@@ -40,7 +40,7 @@ class FootprintTest extends Fixture {
     assumeTrue(system().getMaxFileDescriptorCount() > CONNECTIONS + 500, "ulimit -n is too low");
     Net.Pair first = connect(Kind.TCP4); // What the JDK sets up once is not counted.
     assertCarries(first.first(), first.second(), "warm");
-    var _ = ManagementFactory.getPlatformMBeanServer();
+    var unused = ManagementFactory.getPlatformMBeanServer();
     long descriptorsBefore = openDescriptors();
     long heapBefore = liveHeap();
 
@@ -98,7 +98,7 @@ class FootprintTest extends Fixture {
 
   /** The other ends, in a process with descriptors of its own. */
   static final class Clients {
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       var server = new InetSocketAddress(LOOPBACK.getAddress(), Integer.getInteger("port"));
       var conns = new ArrayList<Conn>();
       while (conns.size() < CONNECTIONS) {
@@ -106,13 +106,13 @@ class FootprintTest extends Fixture {
       }
       var random = new Random(1);
       exchangeOnAll(conns, random);
-      IO.println("idle");
-      var _ = IO.readln();
+      System.out.println("idle");
+      var unused = System.in.read();
       exchangeOnAll(conns, random);
       for (Conn conn : conns) {
         conn.close();
       }
-      IO.println("done");
+      System.out.println("done");
     }
 
     private static void exchangeOnAll(List<Conn> conns, Random random) throws Exception {

@@ -33,11 +33,11 @@ final class PacketCloseTest {
 
     private Queueing() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       Scheduler scheduler = Scheduler.builder().maxProcs(1).name("one").build();
       // Loading a class opens a file, which takes that monitor too, so there is a rehearsal.
-      IO.println(opensBesideAClose(scheduler, new Object()));
-      IO.println(opensBesideAClose(scheduler, JdkCleaner.monitor()));
+      System.out.println(opensBesideAClose(scheduler, new Object()));
+      System.out.println(opensBesideAClose(scheduler, JdkCleaner.monitor()));
     }
 
     private static boolean opensBesideAClose(Scheduler scheduler, Object monitor) throws Exception {

@@ -142,9 +142,9 @@ class SchedulingTest extends Fixture {
       try (Scheduler own = Scheduler.builder().maxProcs(2).build()) {
         Listener listener = Net.listen(LOOPBACK);
         Net.Pair pair = own.call(() -> dial(listener));
-        var _ = parked(own, () -> echo(pair.first()));
-        var _ = parked(own, () -> echo(pair.second()));
-        var _ =
+        var unused = parked(own, () -> echo(pair.first()));
+        var unused2 = parked(own, () -> echo(pair.second()));
+        var unused3 =
             parked(
                 own,
                 () -> {

@@ -129,7 +129,7 @@ final class SlowLookupTest {
   static final class Dials {
     private Dials() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       Go.spawn(() -> dial("first", Duration.ofMillis(50))).join();
       Goroutine patient = Go.spawn(() -> dial("second", Duration.ofDays(1)));
       Await.parked(patient);
@@ -139,7 +139,8 @@ final class SlowLookupTest {
 
     private static void dial(String host, Duration timeout) {
       var address = InetSocketAddress.createUnresolved(host, 1);
-      IO.println(assertThrows(IOException.class, () -> Net.dial(address, timeout)).getMessage());
+      System.out.println(
+          assertThrows(IOException.class, () -> Net.dial(address, timeout)).getMessage());
     }
   }
 }

@@ -94,8 +94,8 @@ final class Census {
    * Loads the classes that {@link #waitReasonOf} uses, since runtime code must not load classes.
    */
   static void initialize() {
-    var _ = WaitReason.values();
-    var _ = ThreadInsight.waitOf(Thread.ofVirtual().unstarted(Census::initialize));
+    var unused = WaitReason.values();
+    var unused2 = ThreadInsight.waitOf(Thread.ofVirtual().unstarted(Census::initialize));
   }
 
   private List<GoroutineSnapshot> take(Lanes lanes, List<G> queued) {

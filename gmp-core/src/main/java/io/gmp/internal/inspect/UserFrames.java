@@ -12,7 +12,8 @@ public final class UserFrames {
           "java.lang.System$",
           "java.util.concurrent.locks.LockSupport",
           "jdk.internal.vm.",
-          "jdk.internal.misc.Unsafe");
+          "jdk.internal.misc.Unsafe",
+          "jdk.internal.misc.VirtualThreads");
 
   private static final List<String> RUNNERS =
       Stream.concat(

@@ -166,7 +166,7 @@ public abstract class WaitSampler extends Probe {
     Locks(Inspector inspector, int fraction, Sink sink) {
       super(inspector, sink);
       this.fraction = fraction;
-      var _ = new Release(this, null); // Runtime code must not be the first to load it.
+      var unused = new Release(this, null); // Runtime code must not be the first to load it.
     }
 
     /** The waiter is parked and not yet queued, so its fields are the waker's for a moment. */

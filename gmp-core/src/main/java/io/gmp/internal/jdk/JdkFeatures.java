@@ -7,6 +7,17 @@ public final class JdkFeatures {
   private JdkFeatures() {}
 
   /**
+   * Refuses the first updates of JDK 21, where a yield swallows a wake-up and looks like one.
+   *
+   * @throws LinkageError naming the update that gmp needs
+   */
+  static void requireSupported() {
+    if (RELEASE == 21 && Runtime.version().update() < 4) {
+      throw new LinkageError("gmp needs JDK 21.0.4 or later, and this is " + Runtime.version());
+    }
+  }
+
+  /**
    * Returns whether a virtual thread stays on its carrier while it holds a monitor, waits to enter
    * one or waits on one.
    */

@@ -6,10 +6,7 @@ import java.lang.invoke.MethodHandle;
 public final class MonitorPinning {
   private MonitorPinning() {}
 
-  /**
-   * Returns whether monitors pin here and the calling virtual thread cannot unmount, be it for a
-   * monitor or a native frame. It walks the stack.
-   */
+  /** Returns whether a monitor keeps the calling virtual thread from unmounting. It is slow. */
   public static boolean holdsCaller() {
     return JdkFeatures.monitorsPin() && Continuations.isCallerPinned();
   }
@@ -22,21 +19,26 @@ public final class MonitorPinning {
   /** Looked up at the first use. */
   private static final class Continuations {
     static final MethodHandle IS_PINNED;
+    static final MethodHandle REASON;
     static final Object SCOPE;
 
     static {
       try {
         Class<?> scope = Lookups.type("jdk.internal.vm.ContinuationScope");
-        IS_PINNED = Lookups.in("jdk.internal.vm.Continuation").erasedMethod("isPinned", scope);
+        Lookups continuation = Lookups.in("jdk.internal.vm.Continuation");
+        IS_PINNED = continuation.erasedMethod("isPinned0", scope);
+        REASON = continuation.erasedMethod("pinnedReason", int.class);
         SCOPE = Lookups.in("java.lang.VirtualThread").staticValue("VTHREAD_SCOPE", scope);
       } catch (ReflectiveOperationException | RuntimeException e) {
         throw Lookups.unsupported(e);
       }
     }
 
+    /** The JVM also reports native frames where there are none, so only this reason counts. */
     static boolean isCallerPinned() {
       try {
-        return (boolean) IS_PINNED.invokeExact(SCOPE);
+        int code = (int) IS_PINNED.invokeExact(SCOPE);
+        return code != 0 && ((Object) REASON.invokeExact(code)).toString().equals("MONITOR");
       } catch (Throwable t) {
         throw Lookups.unchecked(t);
       }

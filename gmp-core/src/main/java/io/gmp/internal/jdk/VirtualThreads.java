@@ -28,6 +28,7 @@ public final class VirtualThreads {
   private static final MethodHandle UNPIN;
 
   static {
+    JdkFeatures.requireSupported();
     try {
       Lookups thread = Lookups.in("java.lang.Thread");
       NO_INHERIT_THREAD_LOCALS = thread.constant("NO_INHERIT_THREAD_LOCALS");

@@ -8,9 +8,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entry point of {@code -javaagent:gmp-core.jar[=arguments]}.
+ * What {@code -javaagent:gmp-core.jar[=arguments]} does.
  *
- * <p>Nothing else in gmp refers to this class, so only its users need {@code java.instrument}. The
+ * <p>Only {@link Entry} refers to this class, so only its users need {@code java.instrument}. The
  * ClassFile API is reached only through {@link LoadTimeWeaver}, and so only if something is woven.
  */
 public final class Agent {

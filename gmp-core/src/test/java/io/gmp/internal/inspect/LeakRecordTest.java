@@ -37,9 +37,9 @@ class LeakRecordTest {
   void pastTheLimitGoroutinesAreCountedAndOnlyANewStackIsListed() {
     LeakRecord record =
         LeakRecord.EMPTY
-            .plus(leaks(MAX_LISTED + 7, _ -> 1))
-            .plus(leaks(3, _ -> 1))
-            .plus(leaks(5, _ -> 2));
+            .plus(leaks(MAX_LISTED + 7, unused -> 1))
+            .plus(leaks(3, unused -> 1))
+            .plus(leaks(5, unused -> 2));
     assertEquals(MAX_LISTED + 1, record.listed().size());
     assertEquals(MAX_LISTED + 15, record.total());
     assertEquals(List.of(MAX_LISTED + 10L, 5L), counts(record));
@@ -47,7 +47,8 @@ class LeakRecordTest {
 
   @Test
   void pastTheLimitStacksAreCountedAsOne() {
-    LeakRecord record = LeakRecord.EMPTY.plus(leaks(MAX_GROUPS + 9, i -> i)).plus(leaks(1, _ -> 0));
+    LeakRecord record =
+        LeakRecord.EMPTY.plus(leaks(MAX_GROUPS + 9, i -> i)).plus(leaks(1, unused -> 0));
     List<Long> counts = counts(record);
     assertEquals(MAX_GROUPS + 1, counts.size());
     assertEquals(List.of(9L, 2L, 1L), counts.subList(0, 3));

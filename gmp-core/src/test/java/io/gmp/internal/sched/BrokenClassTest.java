@@ -42,7 +42,7 @@ final class BrokenClassTest {
     ThreadStarter threads = Schedulers.engine(scheduler).threads;
     try (Logged logged = new Logged()) {
       threads.starter =
-          _ -> {
+          unused -> {
             threads.starter = null;
             throw broken;
           };

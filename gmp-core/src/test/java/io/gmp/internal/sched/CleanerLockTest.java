@@ -34,12 +34,12 @@ final class CleanerLockTest {
 
     private Queueing() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       Scheduler scheduler = Schedulers.cooperative().maxProcs(1).name("one").build();
       // Loading a class opens a file too, so there is a rehearsal.
       Object rehearsal = new Object();
-      IO.println(opensBesideABlockedCall(scheduler, rehearsal));
-      IO.println(opensBesideABlockedCall(scheduler, JdkCleaner.monitor()));
+      System.out.println(opensBesideABlockedCall(scheduler, rehearsal));
+      System.out.println(opensBesideABlockedCall(scheduler, JdkCleaner.monitor()));
     }
 
     private static boolean opensBesideABlockedCall(Scheduler scheduler, Object monitor)

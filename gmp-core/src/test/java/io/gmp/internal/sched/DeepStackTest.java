@@ -21,9 +21,9 @@ final class DeepStackTest {
   static final class Deep {
     private Deep() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       try (Scheduler scheduler = Schedulers.cooperative().build()) {
-        scheduler.run(() -> IO.println(descend(100_000)));
+        scheduler.run(() -> System.out.println(descend(100_000)));
       }
     }
 
@@ -32,16 +32,16 @@ final class DeepStackTest {
         return 1 + descend(frames - 1);
       }
       Go.sleep(Duration.ofMillis(5));
-      IO.println("slept");
+      System.out.println("slept");
       Go.gosched();
-      IO.println("yielded");
+      System.out.println("yielded");
       Go.spawn(() -> Go.sleep(Duration.ofMillis(5))).join();
-      IO.println("joined");
+      System.out.println("joined");
       Go.spawn(Thread.currentThread()::interrupt);
       try {
         Go.sleep(Duration.ofDays(1));
       } catch (InterruptedException e) {
-        IO.println("interrupted");
+        System.out.println("interrupted");
       }
       return 0;
     }

@@ -4,6 +4,7 @@ import static io.gmp.Goroutine.State.DEAD;
 import static io.gmp.Goroutine.State.RUNNABLE;
 import static io.gmp.Goroutine.State.SYSCALL;
 import static io.gmp.internal.sched.Ms.pinned;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -16,6 +17,8 @@ import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.Task;
+import io.gmp.internal.jdk.JdkFeatures;
+import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
 import io.gmp.testing.Hogs;
@@ -33,6 +36,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Scanner;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -117,9 +121,11 @@ final class HandoffTest {
   static final class ReadsInput {
     private ReadsInput() {}
 
-    static void main() throws Exception {
+    public static void main(String[] args) throws Exception {
       new HandoffTest()
-          .othersRunDuring(() -> IO.println(IO.readln()), () -> IO.println("others ran"));
+          .othersRunDuring(
+              () -> System.out.println(new Scanner(System.in, UTF_8).nextLine()),
+              () -> System.out.println("others ran"));
     }
   }
 
@@ -367,7 +373,18 @@ final class HandoffTest {
     assertTrue(returned.get());
   }
 
+  /** On JDK 21 a goroutine that parks its M counts as waiting, since most do so in a monitor. */
   private static void awaitSyscall(Goroutine goroutine) {
-    Await.until(() -> goroutine.state() == SYSCALL);
+    Await.until(
+        () ->
+            goroutine.state() == SYSCALL
+                || (JdkFeatures.monitorsPin() && hasLostItsP((G) goroutine)));
+  }
+
+  private static boolean hasLostItsP(G g) {
+    Stack stack = g.stack();
+    return stack != null
+        && VirtualThreads.carrier(stack.thread()) instanceof M m
+        && m.loss() == M.Loss.BLOCKED;
   }
 }

@@ -125,7 +125,7 @@ final class LivenessTest {
     SpinLock lock = new SpinLock();
     CountDownLatch waiting = new CountDownLatch(1);
     AtomicBoolean rivalRan = new AtomicBoolean();
-    try (Logged _ = new Logged();
+    try (Logged unused = new Logged();
         Scheduler oneThread = Schedulers.cooperative().maxThreads(1).build()) {
       Task<Boolean> ranMeanwhile;
       lock.lock();
@@ -158,7 +158,7 @@ final class LivenessTest {
         };
     scheduler.maxProcs(4);
     try (Hogs hogs = new Hogs()) {
-      scheduler.run(() -> IntStream.range(0, 4).forEach(_ -> Go.spawn(hogs::spin)));
+      scheduler.run(() -> IntStream.range(0, 4).forEach(unused -> Go.spawn(hogs::spin)));
       hogs.awaitStarted(4);
     }
     assertEquals(Set.of("rules-starter"), starters);
@@ -194,7 +194,7 @@ final class LivenessTest {
           () -> {
             for (int batch : new int[] {1, 100, 1_000}) {
               AtomicInteger left = new AtomicInteger(batch);
-              IntStream.range(0, batch).forEach(_ -> Go.spawn(left::decrementAndGet));
+              IntStream.range(0, batch).forEach(unused -> Go.spawn(left::decrementAndGet));
               while (left.get() > 0) {
                 Thread.onSpinWait();
               }
@@ -206,7 +206,7 @@ final class LivenessTest {
 
   @Test
   void aQueuedGoroutineHasNoStackButCountsAndKnowsItsParent() throws Exception {
-    try (Logged _ = new Logged();
+    try (Logged unused = new Logged();
         Scheduler oneThread = Schedulers.cooperative().maxThreads(1).build()) {
       oneThread.run(
           () -> {

@@ -140,7 +140,7 @@ final class RetirementTest {
               List.of(local, scheduler.spawn(() -> local.set(own)), scheduler.async(own::getName)));
           return scheduler;
         };
-    try (Scheduler _ = Go.async(application).await()) {
+    try (Scheduler unused = Go.async(application).await()) {
       awaitCollected(loader);
       Reference.reachabilityFence(kept);
     }

@@ -141,7 +141,7 @@ final class ThreadLimitTest {
   private static OutOfMemoryError refuseThreads(Scheduler scheduler) {
     OutOfMemoryError refusal = new OutOfMemoryError("unable to create native thread");
     Schedulers.engine(scheduler).threads.starter =
-        _ -> {
+        unused -> {
           throw refusal;
         };
     return refusal;

@@ -107,7 +107,7 @@ final class ThreadLockTest {
 
   @Test
   void theThreadServesOthersAfterAnUnlock() throws Exception {
-    try (Logged _ = new Logged();
+    try (Logged unused = new Logged();
         Scheduler oneThread = Schedulers.cooperative().maxThreads(1).build()) {
       int tid =
           oneThread.call(
@@ -153,7 +153,7 @@ final class ThreadLockTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 3})
   void lockedGoroutinesThatHoldEveryThreadStillFinish(int threads) throws Exception {
-    try (Logged _ = new Logged();
+    try (Logged unused = new Logged();
         Scheduler full = Schedulers.cooperative().maxThreads(threads).build()) {
       Callable<Boolean> yields =
           () -> {

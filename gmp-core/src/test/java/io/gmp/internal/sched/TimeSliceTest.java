@@ -26,6 +26,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -257,6 +259,7 @@ final class TimeSliceTest {
   }
 
   @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors pin")
   void aHogThatHoldsAMonitorIsPreemptedAndKeepsIt() throws Exception {
     Object monitor = new Object();
     scheduler.spawn(

@@ -83,7 +83,7 @@ final class Maze {
         code.iconst_1().isub().dup().ifgt(again).pop().pop2();
       }
       case 2 -> code.dconst_1().dstore(1 + random.nextInt(400));
-      case 3 -> IntStream.range(0, random.nextInt(4)).forEach(_ -> code.nop());
+      case 3 -> IntStream.range(0, random.nextInt(4)).forEach(unused -> code.nop());
       default -> {}
     }
   }

@@ -186,7 +186,7 @@ class SafePointsTest {
   private static Class<?> woven(int version) throws Exception {
     byte[] plain = Files.readAllBytes(classes.resolve("Hogs.class"));
     plain[7] = (byte) version;
-    byte[] woven = new Weaver(PackageFilter.parse(""), _ -> {}).weave("Hogs", plain);
+    byte[] woven = new Weaver(PackageFilter.parse(""), unused -> {}).weave("Hogs", plain);
     return new ClassLoader(SafePoints.class.getClassLoader()) {
       Class<?> define() {
         return defineClass(null, woven, 0, woven.length);

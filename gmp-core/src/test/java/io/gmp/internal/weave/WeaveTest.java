@@ -30,7 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The build-time command, on directories and jars. */
 class WeaveTest {
   private static final byte[] PLAIN = new Maze(1).classFile;
-  private static final byte[] WOVEN = new Weaver(PackageFilter.parse(""), _ -> {}).weave("", PLAIN);
+  private static final byte[] WOVEN =
+      new Weaver(PackageFilter.parse(""), unused -> {}).weave("", PLAIN);
 
   @TempDir Path scratch;
   private Path classes;

@@ -138,7 +138,7 @@ final class LateLoadingTest {
     }
 
     private void overrunUntilOutOfThreads() {
-      var _ = WovenSite.get(); // As woven code does.
+      var unused = WovenSite.get(); // As woven code does.
       ThreadStarter threads = Schedulers.engine(scheduler).threads;
       try (Hogs hogs = new Hogs()) {
         for (int i = 0; i < 2 * MAX_THREADS; i++) {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
 import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.FieldModel;
 import java.lang.classfile.MethodModel;
 import java.net.URI;
 import java.nio.file.Files;
@@ -65,9 +66,12 @@ class UnsupportedJdkTest {
   }
 
   @Test
-  void aMissingMethod() throws Exception {
-    assertEveryUseExplains(
-        "defaultScheduler", patch("java/lang/VirtualThread", without("defaultScheduler")));
+  void aMissingState() throws Exception {
+    ClassTransform withoutYielded =
+        ClassTransform.dropping(
+            element ->
+                element instanceof FieldModel field && field.fieldName().equalsString("YIELDED"));
+    assertEveryUseExplains("YIELDED", patch("java/lang/VirtualThread", withoutYielded));
   }
 
   @Test

@@ -153,6 +153,6 @@ public final class Pprof {
   }
 
   private static <K> int idOf(K key, Map<K, Integer> table, int first) {
-    return table.computeIfAbsent(key, _ -> table.size() + first);
+    return table.computeIfAbsent(key, unused -> table.size() + first);
   }
 }

@@ -26,14 +26,14 @@ public final class Routes {
     var stats = new StatsView(inspector);
     var goroutines = new GoroutinesView(inspector);
     var recordings = new Recordings(inspector, places);
-    get(PAGE, _ -> Page.reply());
-    get("/debug/pprof/", _ -> Reply.of(Reply.TEXT, index()));
+    get(PAGE, unused -> Page.reply());
+    get("/debug/pprof/", unused -> Reply.of(Reply.TEXT, index()));
     get("/debug/pprof/goroutine", slow(recordings::goroutine), "debug");
     get("/debug/pprof/block", slow(recordings::block), "seconds", "debug", "rate");
     get("/debug/pprof/mutex", slow(recordings::mutex), "seconds", "debug", "fraction");
     get("/debug/pprof/profile", slow(recordings::cpu), "seconds", "debug");
     get("/debug/gmp/trace", slow(recordings::trace), "seconds", "megabytes");
-    get("/debug/gmp/stats", _ -> stats.read());
+    get("/debug/gmp/stats", unused -> stats.read());
     get("/debug/gmp/goroutines", slow(goroutines::search), "q", "groups", "stacks");
     get("/debug/gmp/cycles", query -> goroutines.cycles());
     post("/debug/gmp/leaks", slow(goroutines::leaks), "groups", "jdk");
