@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Goroutines, adopted threads and the pieces of {@link Parallel} are in their starter's lane.
- * All others are in the lane {@code "default"}, whose weight is 100.
+ * Callbacks of timers and contexts, and scheduled tasks, are in the lane of the code that asked for
+ * them. All others are in the lane {@code "default"}, whose weight is 100.
  *
  * <p>Work that this interface starts from outside the lane is an <em>entry</em>. It needs a place
  * if the lane has a {@linkplain Builder#limit limit}, and frees that when its own body ends. Work

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A set of Ps and the goroutines that run on them. Most programs use the default one through {@link
- * Go}; build another to isolate a workload or to be able to close it.
+ * Go}; build another to give it other settings or to be able to close it. To isolate a workload,
+ * use a {@link Lane}.
  *
  * {@snippet :
  * try (var scheduler = Scheduler.builder().maxProcs(4).build()) {
@@ -189,11 +190,12 @@ public final class Scheduler implements AutoCloseable {
    * executor.scheduleAtFixedRate(cache::refresh, 0, 30, TimeUnit.SECONDS);
    * }
    *
-   * <p>Each run is a new goroutine, so tasks that are due together run at the same time, in no
-   * fixed order; runs of one periodic task never overlap. A cancelled task is let go at once. As in
-   * the JDK, {@code shutdown} cancels periodic tasks and lets delayed ones run, and {@code
-   * shutdownNow} returns those that were not yet due. Once the scheduler is closed, no further run
-   * starts: a task is cancelled when it falls due or when the scheduler ends.
+   * <p>Each run is a new goroutine, in the {@link Lane} of the code that scheduled it. So tasks
+   * that are due together run at the same time, in no fixed order; runs of one periodic task never
+   * overlap. A cancelled task is let go at once. As in the JDK, {@code shutdown} cancels periodic
+   * tasks and lets delayed ones run, and {@code shutdownNow} returns those that were not yet due.
+   * Once the scheduler is closed, no further run starts: a task is cancelled when it falls due or
+   * when the scheduler ends.
    *
    * @return an executor that holds no thread, and so keeps no JVM alive
    */

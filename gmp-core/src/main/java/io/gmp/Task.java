@@ -51,8 +51,9 @@ public sealed interface Task<T extends @Nullable Object> extends Future<T> permi
    * Returns a future that ends as this task does. Cancelling it cancels the task; completing it in
    * any other way, as {@code orTimeout} does, leaves the task alone.
    *
-   * <p>Stages that wait for it run in a new goroutine of the task's scheduler, or on the future's
-   * default executor if that scheduler is closed. After a cancel they run on the canceller.
+   * <p>Stages that wait for it run in a new goroutine of the task's scheduler, in the caller's
+   * {@link Lane}, or on the future's default executor if that scheduler is closed. After a cancel
+   * they run on the canceller.
    *
    * @return a new future each time
    */

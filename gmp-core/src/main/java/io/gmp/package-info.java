@@ -1,6 +1,6 @@
 /**
- * Goroutines and the schedulers that run them. Start at {@link Go}; build a {@link Scheduler} to
- * isolate a workload, and use {@link Parallel} to divide a computation.
+ * Goroutines and the schedulers that run them. Start at {@link Go}; build a {@link Lane} to isolate
+ * a workload, and use {@link Parallel} to divide a computation.
  *
  * <p>These rules hold in all of gmp's packages:
  *
