@@ -16,7 +16,10 @@ class JettyTest extends ServerContract {
     var threads = new QueuedThreadPool();
     threads.setVirtualThreadsExecutor(scheduler.newExecutor());
     var server = new Server(threads);
+    return serve(server, service);
+  }
 
+  static Running serve(Server server, Service service) throws Exception {
     var connector = new ServerConnector(server);
     connector.setHost(HOST);
     connector.setAcceptQueueSize(1024);

@@ -50,6 +50,10 @@ abstract class ServerContract {
 
   record Running(int port, AutoCloseable server) {}
 
+  interface Starter {
+    Running start(Service service) throws Exception;
+  }
+
   /** Starts a server on a free port of {@link #HOST} that passes every POST to the service. */
   abstract Running start(Service service) throws Exception;
 
@@ -61,12 +65,22 @@ abstract class ServerContract {
 
   @Test
   void requestsAreGoroutinesThatBlockIndependently() throws Exception {
+    check(this::start, scheduler);
+  }
+
+  /**
+   * Starts a server, checks that its requests are goroutines of {@code scheduler}, and stops it.
+   */
+  static void check(Starter starter, Scheduler scheduler) throws Exception {
     var crowd = new CountDownLatch(CROWD);
     Running running =
-        start(
+        starter.start(
             body -> {
               crowd.countDown();
               crowd.await();
+              if (Go.current() == null) {
+                return "not a goroutine: " + Thread.currentThread();
+              }
               return Go.async(() -> body + " on " + Go.scheduler()).await();
             });
     try (var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {

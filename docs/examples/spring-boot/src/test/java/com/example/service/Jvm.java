@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 /** A {@code java} command in a process of its own, which {@link #close} ends. */
 final class Jvm implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
-  private static final Pattern LISTENING = Pattern.compile("Tomcat started on port (\\d+) ");
+  private static final String LISTENING = "Tomcat started on port (\\d+) ";
 
   private final HttpClient client = HttpClient.newHttpClient();
   private final Path log;
@@ -55,7 +56,7 @@ final class Jvm implements AutoCloseable {
 
   /** Waits until the service listens, and returns the body of its response. */
   String get(String path) throws IOException, InterruptedException {
-    URI uri = URI.create("http://127.0.0.1:" + awaitPort() + path);
+    URI uri = URI.create("http://127.0.0.1:" + awaitOutput(LISTENING).group(1) + path);
     HttpResponse<String> response =
         client.send(
             HttpRequest.newBuilder(uri).timeout(PATIENCE).build(),
@@ -64,16 +65,26 @@ final class Jvm implements AutoCloseable {
     return response.body();
   }
 
-  private String awaitPort() throws IOException, InterruptedException {
+  /** Waits until it has printed a match of {@code regex}, and returns the first. */
+  MatchResult awaitOutput(String regex) throws IOException, InterruptedException {
+    Pattern pattern = Pattern.compile(regex);
     Instant deadline = Instant.now().plus(PATIENCE);
     while (true) {
-      Matcher listening = LISTENING.matcher(output());
-      if (listening.find()) {
-        return listening.group(1);
+      boolean mayPrintMore = process.isAlive() && Instant.now().isBefore(deadline);
+      Matcher matcher = pattern.matcher(output());
+      if (matcher.find()) {
+        return matcher;
       }
-      boolean ended = process.waitFor(Duration.ofMillis(50));
-      assertTrue(!ended && Instant.now().isBefore(deadline), "not listening:\n" + output());
+      assertTrue(mayPrintMore, "never printed " + regex + ":\n" + output());
+      process.waitFor(Duration.ofMillis(50));
     }
+  }
+
+  /** Sends SIGTERM, and returns the exit status. */
+  int terminate() throws IOException, InterruptedException {
+    process.destroy();
+    assertTrue(process.waitFor(PATIENCE), "still running:\n" + output());
+    return process.exitValue();
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.jar.JarFile;
 
 /** A copy of the service's executable jar, to which a test may add. */
 record ServiceJar(Path path) {
@@ -28,6 +29,15 @@ record ServiceJar(Path path) {
 
   ServiceJar withLibrary(Path jar) throws IOException {
     return with("BOOT-INF/lib/" + jar.getFileName(), jar);
+  }
+
+  ServiceJar withMainClass(Class<?> type) throws IOException, URISyntaxException {
+    try (FileSystem jar = FileSystems.newFileSystem(path)) {
+      Path manifest = jar.getPath(JarFile.MANIFEST_NAME);
+      String text = Files.readString(manifest);
+      Files.writeString(manifest, text.replace(Service.class.getName(), type.getName()));
+    }
+    return withClass(type);
   }
 
   private ServiceJar with(String name, Path file) throws IOException {
