@@ -215,7 +215,7 @@ final class FindRunnable {
 
   /** Polls the network, steals and spins. Null means that the P should go idle. */
   private @Nullable G search(M m, P p) {
-    long giveUpAt = Clock.now() + Idle.SPIN_NANOS;
+    long giveUpAt = Clock.now() + takeSpinNanos(m);
     // If preempted goroutines wait, steal at once: otherwise one would run ahead of fresh work.
     p.steal.begin(!global.hasPreempted());
     while (!p.retiring) {
@@ -250,6 +250,17 @@ final class FindRunnable {
       }
     }
     return poll(p);
+  }
+
+  /**
+   * Returns how long this search may spin. An M that was woken by I/O most likely gets its next
+   * work from I/O too. If another M now waits in the poller, that one will get it, so spinning is
+   * waste.
+   */
+  private long takeSpinNanos(M m) {
+    boolean futile = m.wokenByIo && idle.watcher.watchesIo();
+    m.wokenByIo = false;
+    return futile ? 0 : Idle.SPIN_NANOS;
   }
 
   /** Polls without waiting, and returns whether that gave {@code p} goroutines to take. */

@@ -39,6 +39,11 @@ final class IdleWatcher {
     return when >= until && (polls || !io);
   }
 
+  /** Returns whether an idle M has been told to wait for I/O. */
+  boolean watchesIo() {
+    return polls;
+  }
+
   /** Makes {@code m} the watcher, and extends the wait to cover {@code when} and {@code io}. */
   void assign(M m, long when, boolean io) {
     until = Math.min(until, when);
@@ -85,6 +90,7 @@ final class IdleWatcher {
     if (ready.size() == 0) {
       return false;
     }
+    m.wokenByIo = true;
     lanes.addPolled(ready);
     return true;
   }

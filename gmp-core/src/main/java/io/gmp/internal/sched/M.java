@@ -58,6 +58,9 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
 
   final GList pollBuffer = new GList();
 
+  /** Set when I/O ends this M's wait as the {@link IdleWatcher}, until its next search. */
+  boolean wokenByIo;
+
   /** Whether {@link Idle} counts this M as a spinner. */
   boolean spinning;
 
