@@ -31,10 +31,15 @@ final class Jvm {
   }
 
   static ProcessBuilder command(List<String> flags, String mainClass, List<String> args) {
+    var launch = new ArrayList<>(List.of("-cp", CLASS_PATH, mainClass));
+    launch.addAll(args);
+    return command(flags, launch);
+  }
+
+  static ProcessBuilder command(List<String> flags, List<String> args) {
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(flags);
-    command.addAll(List.of("-cp", CLASS_PATH, mainClass));
     command.addAll(args);
     return new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
   }

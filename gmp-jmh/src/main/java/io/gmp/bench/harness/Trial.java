@@ -57,6 +57,11 @@ public final class Trial {
     return Jvm.command(Jvm.flags(procs()), main.getName(), List.of(args));
   }
 
+  /** A command for another JVM with the common flags, and no class path but what it names. */
+  public ProcessBuilder java(List<String> args) {
+    return Jvm.command(Jvm.flags(procs()), args);
+  }
+
   private synchronized void add(String name, String unit, Better better, double value) {
     samples.add(String.join("\t", name, unit, better.name(), String.valueOf(value)));
   }

@@ -11,9 +11,10 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 
-/** One blocking task a connection. The three variants share the loop that serves it. */
+/** One blocking task a connection. The variants share the loop that serves it. */
 final class BlockingServer {
   private BlockingServer() {}
 
@@ -30,15 +31,16 @@ final class BlockingServer {
         });
   }
 
-  static void onJdkSocketsInGoroutines(Protocol protocol) throws Exception {
-    onJdkSockets(protocol, task -> Go.spawn(task::run));
+  static void onAdoptedThreads(Protocol protocol) throws Exception {
+    Go.adoptVirtualThreads();
+    onVirtualThreads(protocol);
   }
 
   static void onVirtualThreads(Protocol protocol) throws Exception {
-    onJdkSockets(protocol, Thread::startVirtualThread);
+    onJdkSockets(protocol, Executors.newVirtualThreadPerTaskExecutor());
   }
 
-  private static void onJdkSockets(Protocol protocol, Executor executor) throws Exception {
+  static void onJdkSockets(Protocol protocol, Executor executor) throws Exception {
     var listener = new ServerSocket();
     listener.bind(Server.ANY_PORT, Server.BACKLOG);
     Server.announce(listener.getLocalSocketAddress());

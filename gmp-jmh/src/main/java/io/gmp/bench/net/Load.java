@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 
 /** A client with one request at a time on each connection. It throws if any request fails. */
-interface Load {
+public interface Load {
   /** What a client saw. */
   record Round(long requests, Duration elapsed, double percentile99Micros) {}
 

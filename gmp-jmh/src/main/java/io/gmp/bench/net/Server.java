@@ -1,5 +1,6 @@
 package io.gmp.bench.net;
 
+import io.gmp.Go;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -7,7 +8,8 @@ import java.net.SocketAddress;
 /** The JVM contenders. Each runs in a process of its own, which prints its port. */
 enum Server {
   GMP,
-  JDK_SOCKETS_IN_GOROUTINES,
+  GMP_ADOPTED,
+  GMP_EXECUTOR,
   VIRTUAL_THREADS,
   NETTY,
   SELECTOR;
@@ -27,7 +29,8 @@ enum Server {
     int threads = Integer.parseInt(args[2]);
     switch (valueOf(args[0])) {
       case GMP -> BlockingServer.onNetpoll(protocol);
-      case JDK_SOCKETS_IN_GOROUTINES -> BlockingServer.onJdkSocketsInGoroutines(protocol);
+      case GMP_ADOPTED -> BlockingServer.onAdoptedThreads(protocol);
+      case GMP_EXECUTOR -> BlockingServer.onJdkSockets(protocol, Go.scheduler().newExecutor());
       case VIRTUAL_THREADS -> BlockingServer.onVirtualThreads(protocol);
       case NETTY -> NettyServer.run(protocol, threads);
       case SELECTOR -> SelectorServer.run(protocol);

@@ -35,10 +35,6 @@ public abstract class ServerExperiment extends Experiment {
     measure(trial, Server.GMP);
   }
 
-  public void gmpJdkSockets(Trial trial) throws Exception {
-    measure(trial, Server.JDK_SOCKETS_IN_GOROUTINES);
-  }
-
   public void virtualThreads(Trial trial) throws Exception {
     measure(trial, Server.VIRTUAL_THREADS);
   }

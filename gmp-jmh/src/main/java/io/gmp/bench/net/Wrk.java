@@ -8,6 +8,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.stream.Stream;
 
 /** One run of the load generator wrk, with one thread. */
@@ -57,6 +58,15 @@ public final class Wrk {
   /** Each connection sends its next request as soon as it has an answer. */
   public static Wrk saturate(URI uri, int connections, Duration duration) throws IOException {
     return new Wrk(uri, connections, duration, "");
+  }
+
+  /** Returns a client that calls {@link #saturate} for each round. */
+  public static Load load(URI uri, int connections) {
+    return duration -> {
+      Result run = saturate(uri, connections, duration).await();
+      Duration elapsed = Duration.of(run.elapsedMicros(), ChronoUnit.MICROS);
+      return new Load.Round(run.requests(), elapsed, (double) run.p99Micros());
+    };
   }
 
   /** Each connection waits a random time, {@code meanPause} on average, before each request. */

@@ -1,5 +1,6 @@
 package io.gmp.bench.server;
 
+import io.gmp.Go;
 import io.gmp.bench.harness.Trial;
 import io.gmp.bench.harness.Usage;
 import io.gmp.bench.net.Wrk;
@@ -13,6 +14,17 @@ public class JettyHello extends JettyExperiment {
   @Override
   protected List<String> settings() {
     return List.of("64");
+  }
+
+  @Override
+  protected List<Integer> procs() {
+    return List.of(1, 2);
+  }
+
+  /** The source of {@link #virtualThreadPool}, after one line. */
+  public void gmpAdopted(Trial trial) throws Exception {
+    Go.adoptVirtualThreads();
+    virtualThreadPool(trial);
   }
 
   @Override
