@@ -26,14 +26,6 @@ final class Ready {
 
   /** Called by the waker. If that holds one of this engine's Ps, {@code g} goes to its runnext. */
   void woken(G g) {
-    woken(g, false);
-  }
-
-  /**
-   * As {@link #woken(G)}, but a goroutine that has {@code joined} a thread goes behind the P's
-   * other work. It may well join that next, and from runnext it would switch twice for each thread.
-   */
-  void woken(G g, boolean joined) {
     if (Probes.armed()) {
       probes.readied(g);
     }
@@ -43,11 +35,11 @@ final class Ready {
     } else if (m.polled != null) {
       m.polled.add(g);
     } else {
-      wokenOn(m, g, joined);
+      wokenOn(m, g);
     }
   }
 
-  void wokenOn(M m, G g, boolean joined) {
+  void wokenOn(M m, G g) {
     Guard guard = m.guard;
     int token = guard.enter();
     if (token == Guard.LOST) {
@@ -60,7 +52,7 @@ final class Ready {
         elsewhere(g);
       } else if (global.wokenGoFirst() && p.queue.hasNext() && p.queue.size() != 0) {
         first(g); // Or the goroutine in runnext would go behind all that the ring holds.
-      } else if (joined && !p.queue.isEmpty() && !global.wokenGoFirst()) {
+      } else if (joinsMore(g, m) && !global.wokenGoFirst()) {
         p.queue.add(g);
         idle.wakeP();
       } else {
@@ -69,6 +61,16 @@ final class Ready {
     } finally {
       guard.exit(token);
     }
+  }
+
+  /**
+   * Returns whether a goroutine's end wakes {@code g}, and a child of {@code g} is next in the
+   * ring. It will probably join that too, and from runnext it would switch twice for each child.
+   */
+  private static boolean joinsMore(G g, M m) {
+    Stack ending = m.stack;
+    G next = ending != null && ending.g == null ? m.p.queue.peek() : null;
+    return next != null && next.parentId == g.id;
   }
 
   private void wokenFromOutside(G g) {

@@ -153,6 +153,12 @@ public final class RunQueue extends Padded {
     return stack != null && stack.lock == null && NEXT.compareAndSet(this, g, (G) null) ? g : null;
   }
 
+  /** Owner only. Returns the oldest goroutine in the ring, which a thief may be taking. */
+  @Nullable G peek() {
+    int h = head;
+    return h == tail ? null : slots[h & (slots.length - 1)];
+  }
+
   /** Owner only. Takes the oldest goroutine in the ring. */
   @Nullable G poll() {
     int t = tail;

@@ -179,17 +179,10 @@ public final class Stack extends StackState implements AdoptingPool.Adopter {
     } else if (Thread.currentThread() instanceof M m && m.stack == this) {
       runnableAfterRun = true; // It yielded, or was woken while it unmounted. This M will queue it.
     } else if (wake()) {
-      engine.ready.woken(requireNonNull(g), isCallerEndingThread());
+      engine.ready.woken(requireNonNull(g));
     } else if (dedicated && isCached()) {
       spawnDedicated();
     }
-  }
-
-  /**
-   * Returns whether the caller is an M that ends a thread. It then wakes only those who join it.
-   */
-  private static boolean isCallerEndingThread() {
-    return Thread.currentThread() instanceof M m && m.stack != null && m.stack.g == null;
   }
 
   /**

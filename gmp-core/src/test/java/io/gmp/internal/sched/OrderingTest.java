@@ -58,6 +58,31 @@ final class OrderingTest {
   }
 
   @Test
+  void whoeverJoinsAGoroutineGoesBehindItsOtherChildren() throws Exception {
+    Body joinsTheFirst =
+        () -> {
+          IntStream.of(1, 2, 3).mapToObj(i -> Go.spawn(() -> events.add(i))).toList().get(0).join();
+          events.add("joiner");
+        };
+    assertEquals(List.of(3, 1, 2, "joiner"), order(1, joinsTheFirst));
+  }
+
+  @Test
+  void aJoinerDoesNotWaitBehindOtherGoroutinesChildren() throws Exception {
+    Body spawnsAJoiner =
+        () -> {
+          Goroutine other = Go.spawn(() -> events.add("other"));
+          Go.spawn(
+              () -> {
+                Go.spawn(() -> events.add("child")).join();
+                events.add("joiner");
+              });
+          other.join();
+        };
+    assertEquals(List.of("child", "joiner", "other"), order(1, spawnsAJoiner));
+  }
+
+  @Test
   void aJoinerOfAnotherLaneStaysOutOfTheRing() throws Exception {
     Lane lane = scheduler.lane("batch").build();
     CountDownLatch joining = new CountDownLatch(1);

@@ -212,7 +212,7 @@ public class LaneStress {
     @Actor
     public void waker() {
       dawdle();
-      rig.engine.ready.wokenOn(waker, g, false);
+      rig.engine.ready.wokenOn(waker, g);
     }
 
     @Arbiter

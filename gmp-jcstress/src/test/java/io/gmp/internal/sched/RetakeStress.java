@@ -118,7 +118,7 @@ public class RetakeStress {
 
     @Actor
     public void goroutine() {
-      busy.rig.engine.ready.wokenOn(busy.m, busy.g, false);
+      busy.rig.engine.ready.wokenOn(busy.m, busy.g);
     }
 
     @Actor
