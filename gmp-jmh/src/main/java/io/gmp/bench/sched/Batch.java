@@ -1,11 +1,17 @@
 package io.gmp.bench.sched;
 
+import io.gmp.Body;
+import io.gmp.Go;
+import io.gmp.Goroutine;
 import io.gmp.bench.harness.Work;
 import io.gmp.bench.sched.Contender.Latch;
+import io.gmp.sync.WaitGroup;
 import java.util.Queue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,15 +49,44 @@ public final class Batch {
     return checkedSum();
   }
 
-  /** ForkJoinPool's own idiom, which needs no shared counter: fork all, join the newest first. */
-  public long forkInside(ForkJoinPool pool) throws InterruptedException, ExecutionException {
-    return pool.submit(() -> forkAndJoin(pool)).get();
+  /** gmp's form of that idiom, which needs no shared counter either. */
+  long spawnAndJoin(boolean newestFirst) throws InterruptedException, ExecutionException {
+    return Go.async(() -> startAndJoin(new Goroutine[results.length], newestFirst)).get();
   }
 
-  long forkAndJoin(ForkJoinPool pool) {
+  private long startAndJoin(Goroutine[] tasks, boolean newestFirst) throws InterruptedException {
+    for (int i = 0; i < tasks.length; i++) {
+      tasks[i] = Go.spawn(task(i, null));
+    }
+    for (int i = 0; i < tasks.length; i++) {
+      tasks[newestFirst ? tasks.length - 1 - i : i].join();
+    }
+    return checkedSum();
+  }
+
+  /** A wait group that counts for its goroutines. */
+  long spawnInGroup() throws InterruptedException, ExecutionException {
+    Callable<Long> parent =
+        () -> {
+          var group = new WaitGroup();
+          for (int i = 0; i < results.length; i++) {
+            group.spawn(body(i));
+          }
+          group.await();
+          return checkedSum();
+        };
+    return Go.async(parent).get();
+  }
+
+  /** ForkJoinPool's own idiom, which needs no shared counter: fork all, join the newest first. */
+  public long forkInside(ForkJoinPool pool) throws InterruptedException, ExecutionException {
+    return pool.submit(() -> startAndJoin(task -> ForkJoinTask.adapt(task).fork())).get();
+  }
+
+  long startAndJoin(Function<Runnable, ForkJoinTask<?>> start) {
     var tasks = new ForkJoinTask<?>[results.length];
     for (int i = 0; i < tasks.length; i++) {
-      tasks[i] = pool.submit(task(i, null));
+      tasks[i] = start.apply(task(i, null));
     }
     for (int i = tasks.length - 1; i >= 0; i--) {
       tasks[i].join();
@@ -87,6 +122,16 @@ public final class Batch {
       case 1 -> () -> finish(i, i * 3L, done);
       case 2 -> () -> finish(i, i ^ 0x55L, done);
       default -> () -> finish(i, (long) i * i, done);
+    };
+  }
+
+  /** The same task, for the methods that take no {@link Runnable}. */
+  private Body body(int i) {
+    return switch (i & 3) {
+      case 0 -> () -> finish(i, i + 1L, null);
+      case 1 -> () -> finish(i, i * 3L, null);
+      case 2 -> () -> finish(i, i ^ 0x55L, null);
+      default -> () -> finish(i, (long) i * i, null);
     };
   }
 

@@ -3,7 +3,7 @@ package io.gmp.bench.sched;
 import io.gmp.Go;
 import io.gmp.sync.WaitGroup;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 
 /**
@@ -26,8 +26,8 @@ public interface Contender {
 
   Contender VIRTUAL_THREADS = Thread::startVirtualThread;
 
-  static Contender of(ForkJoinPool pool) {
-    return pool::execute;
+  static Contender of(Executor executor) {
+    return executor::execute;
   }
 
   void start(Runnable task);

@@ -19,7 +19,12 @@ public abstract class SpawnedBatch extends Work {
   }
 
   @Benchmark
-  public long gmp() throws InterruptedException {
+  public long gmp() throws InterruptedException, ExecutionException {
+    return batch.spawnAndJoin(true);
+  }
+
+  @Benchmark
+  public long gmpLatch() throws InterruptedException {
     return batch.spawnInside(Contender.GMP);
   }
 

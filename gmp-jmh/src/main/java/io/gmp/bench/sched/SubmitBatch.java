@@ -28,6 +28,6 @@ public class SubmitBatch extends Work {
 
   @Benchmark
   public long forkJoinJoin(PoolState state) {
-    return batch.forkAndJoin(state.pool);
+    return batch.startAndJoin(state.pool::submit);
   }
 }
