@@ -60,6 +60,9 @@ public final class Mutex implements Lock {
   /** Replaces the time in a waiter's number when it is woken as the holder. */
   private static final long HANDED_OVER = -1;
 
+  // Go's numbers.
+  private static final int SPIN_ROUNDS = 4;
+  private static final int PAUSES_A_ROUND = 30;
   private static final long STARVATION_NANOS = 1_000_000;
   private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", int.class);
 
@@ -128,6 +131,9 @@ public final class Mutex implements Lock {
   }
 
   private boolean acquireContended(long deadline) {
+    if (takeBySpinning()) {
+      return true;
+    }
     long since = Clock.now();
     for (boolean woken = false; ; woken = true) {
       Waiter waiter = Waiter.current();
@@ -143,6 +149,19 @@ public final class Mutex implements Lock {
         return true;
       }
     }
+  }
+
+  /** A holder on another core usually lets go sooner than a park and a wake-up would take. */
+  private boolean takeBySpinning() {
+    for (int round = 0; round < SPIN_ROUNDS && state != STARVING && Park.canSpin(); round++) {
+      for (int i = 0; i < PAUSES_A_ROUND; i++) {
+        Thread.onSpinWait();
+      }
+      if (takeIfFree()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns false if the caller must {@link #awaitWake}. */

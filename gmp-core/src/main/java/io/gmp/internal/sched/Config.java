@@ -29,6 +29,9 @@ public record Config(
   /** The most Ps that an engine can have. */
   public static final int MAX_PROCS = 1024;
 
+  /** Whether another thread can run while one spins. */
+  public static final boolean MULTICORE = Runtime.getRuntime().availableProcessors() > 1;
+
   /** The settings of a scheduler whose builder was told nothing. */
   public static final Config DEFAULTS =
       new Config("gmp", FOLLOW_CPUS, 10_000_000, 10_000, 256, 64L << 20, false, 2_000_000_000L);

@@ -69,7 +69,6 @@ public final class Engine implements PollerHost {
   /** Adds idle Ps until there are {@code count}. One thread at a time. */
   public void growTo(int count) {
     int before = procs.count();
-    idle.ensureCapacity(count);
     P[] after = procs.growTo(count, this);
     for (int id = count - 1; id >= before; id--) {
       after[id].revive();

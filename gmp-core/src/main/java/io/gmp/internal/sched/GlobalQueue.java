@@ -121,7 +121,8 @@ public final class GlobalQueue extends Padded {
   }
 
   /**
-   * Takes from the main list a fair share for one of {@code procs} Ps, at most {@code max}. Returns
+   * Takes half of the main list, or all of it if there is only one P, but at most {@code max}. Go
+   * divides by the number of Ps, which has many Ps meet on the lock for a few goroutines. Returns
    * the first and puts the others in {@code ring}, which must have room. An M that is going idle
    * cannot see goroutines while they move, so the caller must then wake a P for whatever is left.
    */
@@ -136,7 +137,7 @@ public final class GlobalQueue extends Padded {
         inbox.drainTo(main);
       }
       int available = main.size();
-      int share = Math.min(Math.min(available, available / procs + 1), max);
+      int share = Math.min(Math.min(available, available / Math.min(procs, 2) + 1), max);
       first = main.poll();
       if (share > 1) {
         main.moveTo(ring, share - 1);

@@ -5,7 +5,6 @@ import io.gmp.internal.concurrent.Padded;
 import io.gmp.internal.concurrent.SpinLock;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +36,9 @@ public final class Idle extends Padded {
   /** About what parking and waking a thread costs. Spinning for less would save nothing. */
   public static final long SPIN_NANOS = 10_000;
 
+  /** Reading the queues of more busy Ps than this takes longer than waking an M to do it. */
+  private static final int MAX_PROCS_TO_SCAN = 16;
+
   private static final VarHandle SPINNERS =
       Fields.handle(MethodHandles.lookup(), "spinners", int.class);
   private static final VarHandle NAPPER = Fields.handle(MethodHandles.lookup(), "napper", M.class);
@@ -55,9 +57,8 @@ public final class Idle extends Padded {
 
   final IdleWatcher watcher;
 
-  // Most recently used last. Sized ahead, so that nothing allocates under the lock.
-  private final ArrayList<P> idlePs = new ArrayList<>();
-  private final ArrayList<M> idleMs = new ArrayList<>();
+  private final IdleList<P> idlePs = new IdleList<>();
+  private final IdleList<M> idleMs = new IdleList<>();
 
   /** The size of {@link #idlePs}: written under the lock, read without. */
   private volatile int procs;
@@ -123,17 +124,17 @@ public final class Idle extends Padded {
   }
 
   /**
-   * As {@link #wakeP}, after the owner of {@code p} has filled its runnext. That P will most likely
-   * run the goroutine itself, so a napper is woken only if goroutines pile up in the ring.
+   * As {@link #wakeP}, after the owner of {@code p} has filled its runnext. A P that runs a chain
+   * will run the goroutine itself, so it wakes a napper only if goroutines pile up in its ring.
    */
   void wakeAfterRunnext(P p, boolean ringGrew) {
     if (Lanes.armed() && !p.lane.hasRoom()) {
       return; // No other P may take it. Whoever makes room wakes one.
     }
-    if (ringGrew && (napper == null || p.queue.size() > Steal.FEW)) {
-      wakeP();
-    } else {
+    if (p.runsChain && (!ringGrew || p.queue.size() <= Steal.FEW)) {
       ensureSpinner();
+    } else {
+      wakeP();
     }
   }
 
@@ -148,11 +149,12 @@ public final class Idle extends Padded {
     M m;
     lock.lock();
     try {
-      if (spinners != 0 || idlePs.isEmpty()) {
+      P newest = idlePs.newest();
+      if (spinners != 0 || newest == null) {
         return;
       }
       m = pollM();
-      p = m != null || threads.reserve() ? removeP(idlePs.size() - 1) : null;
+      p = (m != null || threads.reserve()) && unlistP(newest) ? newest : null;
       if (p != null) {
         assign(m, p);
       }
@@ -223,22 +225,29 @@ public final class Idle extends Padded {
     }
   }
 
-  /** Go's resetspinning: a spinner that found work starts another, if more work is left. */
+  /** Go's resetspinning: a spinner that found work starts another, if more may be left. */
   void stopSpinning(M m) {
     m.spinning = false;
     spinnerGone();
-    recheck();
+    if (allProcs.count() - procs > MAX_PROCS_TO_SCAN) {
+      ensureSpinner();
+    } else {
+      recheck();
+    }
   }
 
   /** Lists an M that found no work, and its P if it has one. The M must then wait for a P. */
   void goIdle(M m) {
     P p = m.guard.isLost() ? null : m.release();
+    if (p != null) {
+      p.timers.unmarkIfEmpty();
+    }
     lock.lock();
     try {
       if (p != null) {
         listP(p);
       }
-      idleMs.add(m);
+      idleMs.add(m.idleNode);
     } finally {
       lock.unlock();
     }
@@ -319,7 +328,7 @@ public final class Idle extends Padded {
     try {
       if (isWatcher(m)) {
         watcher.vacate();
-        idleMs.add(m);
+        idleMs.add(m.idleNode);
       }
     } finally {
       lock.unlock();
@@ -330,11 +339,12 @@ public final class Idle extends Padded {
   // The idle Ms.
 
   private @Nullable M unlistM() {
-    return idleMs.isEmpty() ? null : idleMs.removeLast();
+    M m = idleMs.newest();
+    return m != null && idleMs.remove(m.idleNode) ? m : null;
   }
 
   private @Nullable M pollM() {
-    return idleMs.isEmpty() ? watcher.vacate() : idleMs.removeLast();
+    return idleMs.size() == 0 ? watcher.vacate() : unlistM();
   }
 
   /** Makes an idle M the standby M; returns false if none is idle. */
@@ -359,7 +369,7 @@ public final class Idle extends Padded {
   boolean tryRetire(M m) {
     lock.lock();
     try {
-      return idleMs.remove(m);
+      return idleMs.remove(m.idleNode);
     } finally {
       lock.unlock();
     }
@@ -372,7 +382,7 @@ public final class Idle extends Padded {
       if (isWatcher(m)) {
         watcher.vacate();
       }
-      idleMs.remove(m);
+      idleMs.remove(m.idleNode);
     } finally {
       lock.unlock();
     }
@@ -383,7 +393,7 @@ public final class Idle extends Padded {
     List<M> listed;
     lock.lock();
     try {
-      listed = new ArrayList<>(idleMs);
+      listed = idleMs.copy();
     } finally {
       lock.unlock();
     }
@@ -404,10 +414,12 @@ public final class Idle extends Padded {
 
   private void listP(P p) {
     p.sliceExpired = false;
+    p.runsChain = false;
     if (p.retiring) {
       p.retired = true;
     } else {
-      idlePs.add(p);
+      idlePs.add(p.idleNode);
+      allProcs.idle.set(p.id, true);
       procs = idlePs.size();
     }
   }
@@ -420,11 +432,8 @@ public final class Idle extends Padded {
     P p;
     lock.lock();
     try {
-      int index = idlePs.lastIndexOf(wanted);
-      if (index < 0 && orAny) {
-        index = idlePs.size() - 1;
-      }
-      p = index < 0 ? null : removeP(index);
+      P chosen = orAny && !allProcs.idle.contains(wanted.id) ? idlePs.newest() : wanted;
+      p = chosen != null && unlistP(chosen) ? chosen : null;
     } finally {
       lock.unlock();
     }
@@ -432,29 +441,22 @@ public final class Idle extends Padded {
     return p;
   }
 
-  private P removeP(int index) {
-    P p = idlePs.remove(index);
-    procs = idlePs.size();
-    return p;
-  }
-
-  /** Makes room in both lists. */
-  void ensureCapacity(int count) {
-    lock.lock();
-    try {
-      idlePs.ensureCapacity(count);
-      idleMs.ensureCapacity(count);
-    } finally {
-      lock.unlock();
+  /** Returns false if {@code p} is not idle. */
+  private boolean unlistP(P p) {
+    if (!idlePs.remove(p.idleNode)) {
+      return false;
     }
+    allProcs.idle.set(p.id, false);
+    procs = idlePs.size();
+    return true;
   }
 
   /** Returns whether any idle P has a stack in its cache. */
   public boolean hasCachedStacks() {
     lock.lock();
     try {
-      for (P p : idlePs) {
-        if (p.stacks.size() != 0) {
+      for (P p : allProcs.inUse()) {
+        if (allProcs.idle.contains(p.id) && p.stacks.size() != 0) {
           return true;
         }
       }
@@ -468,8 +470,10 @@ public final class Idle extends Padded {
   public void takeCachedStacks(List<Stack> target) {
     lock.lock();
     try {
-      for (P p : idlePs) {
-        p.stacks.drainTo(target);
+      for (P p : allProcs.inUse()) {
+        if (allProcs.idle.contains(p.id)) {
+          p.stacks.drainTo(target);
+        }
       }
     } finally {
       lock.unlock();

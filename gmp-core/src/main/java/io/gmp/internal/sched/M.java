@@ -31,6 +31,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
 
   final Engine engine;
   final Guard guard = new Guard();
+  final IdleList.Node<M> idleNode = new IdleList.Node<>(this);
 
   /** Copied from the engine, which saves each spawn a dependent load. */
   final Object facade;
@@ -318,6 +319,11 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
       mounted.markStopped();
     }
     probes.lostP(this, lost);
+  }
+
+  /** For the mounted goroutine. Returns whether another P runs, and its own has nothing queued. */
+  public boolean hasTimeToSpin() {
+    return engine.maxProcs() > idle.procs() + idle.spinners() + 1 && p.queue.isEmpty();
   }
 
   @Override

@@ -15,7 +15,8 @@ public final class P extends Padded {
   private static final int RENEW_QUEUE_SPAWNS = 1 << 14;
 
   final int id;
-  final TimerHeap timers = new TimerHeap();
+  final TimerHeap timers;
+  final IdleList.Node<P> idleNode = new IdleList.Node<>(this);
   final GoroutineCount.Shard counts = new GoroutineCount.Shard();
   final StackPool.Cache stacks;
   final Fairness fairness;
@@ -54,6 +55,9 @@ public final class P extends Padded {
   /** Whether {@link Fairness} may have a goroutine to put ahead of the ring. */
   boolean turnsPending;
 
+  /** Whether a thief last saw a runnext chain here. A hint, which any thread writes racily. */
+  boolean runsChain;
+
   long steals;
   long handOffs;
   long preemptions;
@@ -62,6 +66,8 @@ public final class P extends Padded {
 
   P(int id, Engine engine) {
     this.id = id;
+    ProcMask timed = engine.procs.timed;
+    timers = new TimerHeap(mayHaveTimers -> timed.set(id, mayHaveTimers));
     queue = new RunQueue(engine.global, RunQueue.CAPACITY, 0);
     lane = engine.lanes.standard;
     chooser = engine.lanes.chooser;

@@ -10,6 +10,12 @@ public final class Procs {
   private volatile P[] inUse = new P[0];
   private volatile P[] all = new P[0];
 
+  /** The Ps in the idle list, whose queues are empty. Written under the lock of {@link Idle}. */
+  final ProcMask idle = new ProcMask();
+
+  /** The Ps that may have timers. A bit is written under the lock of that P's heap. */
+  final ProcMask timed = new ProcMask();
+
   Procs() {}
 
   /** Returns the Ps in use. */
@@ -42,9 +48,11 @@ public final class Procs {
     inUse = first;
   }
 
+  /** A P leaves the idle mask before its owner queues anything, so the mask hides no work. */
   boolean hasQueuedWork() {
-    for (P p : inUse) {
-      if (!p.queue.isEmpty() && p.mayBeStolenFrom()) {
+    P[] ps = inUse;
+    for (int id = 0; id < ps.length; id++) {
+      if (!idle.contains(id) && !ps[id].queue.isEmpty() && ps[id].mayBeStolenFrom()) {
         return true;
       }
     }
@@ -75,8 +83,11 @@ public final class Procs {
   /** Returns when the next timer of any P is due. */
   public long earliestTimer() {
     long earliest = NEVER;
-    for (P p : inUse) {
-      earliest = Math.min(earliest, p.timers.earliest());
+    P[] ps = inUse;
+    for (int id = 0; id < ps.length; id++) {
+      if (timed.contains(id)) {
+        earliest = Math.min(earliest, ps[id].timers.earliest());
+      }
     }
     return earliest;
   }

@@ -5,12 +5,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How one P takes work from the others: four rounds in random order, half a ring at a time. The
- * last round also fires a victim's due timers, and may take its runnext. For the P's owner only.
+ * last round also fires a victim's due timers, and may take its runnext. An idle P is passed over
+ * unless it has timers. For the P's owner only.
  *
  * <p>Runnext is usually about to run where it is, so it is taken only from a P that does not switch
  * for a few microseconds. A P that does switch is running a runnext chain, such as two goroutines
  * on a channel. The thief then naps but stays a spinner, so the chain need not wake it at each
- * link.
+ * link. Any other P does wake it.
  *
  * <p>A few goroutines behind a fast chain usually belong to it, as a select's producers do, and
  * moving one would drag the rest from core to core. They are taken too, but only after a nap.
@@ -63,11 +64,13 @@ final class Steal {
       int stride = PRIMES[random % PRIMES.length];
       int start = random / PRIMES.length;
       for (int i = 0; i < victims.length; i++) {
-        P victim = victims[(start + i * stride) % victims.length];
-        if (round == ROUNDS && timers.fireNow(victim) && !thief.queue.isEmpty()) {
+        int id = (start + i * stride) % victims.length;
+        P victim = victims[id];
+        boolean last = round == ROUNDS;
+        if (last && procs.timed.contains(id) && timers.fireNow(victim) && !thief.queue.isEmpty()) {
           return null;
         }
-        G g = isOpen(victim, round == ROUNDS) ? from(victim, round == ROUNDS) : null;
+        G g = !procs.idle.contains(id) && isOpen(victim, last) ? from(victim, last) : null;
         if (g != null && (!Lanes.armed() || serveLaneOf(g))) {
           thief.steals++;
           if (Probes.armed()) {
@@ -114,11 +117,12 @@ final class Steal {
     Clock.spinFor(RUNNEXT_GRACE_NANOS);
     int switches = victim.progress() - before;
     g = switches < FAST ? thief.queue.stealHalf(victim.queue) : null;
-    if (g != null || switches == 0) {
-      return g != null ? g : victim.queue.pollNext();
+    boolean chain = g == null && switches != 0 && victim.queue.size() <= FEW;
+    sawChain |= chain;
+    if (victim.runsChain != chain) {
+      victim.runsChain = chain;
     }
-    sawChain = victim.queue.size() <= FEW;
-    return null;
+    return g == null && switches == 0 ? victim.queue.pollNext() : g;
   }
 
   /** Called after an attempt that found nothing. Returns whether to nap before the next. */

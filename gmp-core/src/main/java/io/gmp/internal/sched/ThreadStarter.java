@@ -204,7 +204,6 @@ public final class ThreadStarter implements Runnable {
       forgetEnded();
     }
     started.add(m);
-    engine.idle.ensureCapacity(count.get());
     Consumer<Thread> replacement = starter;
     if (replacement == null) {
       m.start();

@@ -26,8 +26,46 @@ public final class TimerHeap extends SpinLock {
   /** The first time in the heap. Written under the lock, read without. */
   private volatile long earliest = NEVER;
 
+  private final Mark mark;
+
+  /** What {@link #mark} was last told. Written under the lock. */
+  private boolean marked;
+
+  /** Says from afar whether a heap may have timers. It is set under the heap's lock. */
+  public interface Mark {
+    void set(boolean mayHaveTimers);
+  }
+
   /** Creates an empty, open heap. */
-  public TimerHeap() {}
+  public TimerHeap() {
+    this(mayHaveTimers -> {});
+  }
+
+  /** Creates a heap that sets {@code mark} before it takes a timer. */
+  public TimerHeap(Mark mark) {
+    this.mark = mark;
+  }
+
+  /** Clears the mark if there is no timer. Not done at each removal, since marks share a line. */
+  public void unmarkIfEmpty() {
+    if (marked && earliest == NEVER) {
+      lock();
+      try {
+        if (size == 0) {
+          setMark(false);
+        }
+      } finally {
+        unlock();
+      }
+    }
+  }
+
+  private void setMark(boolean value) {
+    if (marked != value) {
+      mark.set(value);
+      marked = value;
+    }
+  }
 
   /** Returns when the first timer is due, or {@link Timer#NEVER}. */
   public long earliest() {
@@ -49,6 +87,7 @@ public final class TimerHeap extends SpinLock {
       if (size == times.length) {
         resize(size * 2);
       }
+      setMark(true);
       timer.heap = this;
       siftUp(size++, timer, when);
       publishEarliest();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Idle;
 import io.gmp.internal.sched.M;
@@ -13,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Waits for a goroutine to settle: to finish, or to be abandoned by a cancel. */
 public final class Join {
-  private static final boolean MULTICORE = Runtime.getRuntime().availableProcessors() > 1;
-
   private Join() {}
 
   /** Returns false if the {@link Clock} deadline came first. */
@@ -62,7 +61,7 @@ public final class Join {
 
   /** A plain thread spins for a moment first, since parking costs it and the M a system call. */
   private static boolean settlesSoon(G g, long deadline) {
-    long until = MULTICORE ? Math.min(Clock.now() + Idle.SPIN_NANOS, deadline) : 0;
+    long until = Config.MULTICORE ? Math.min(Clock.now() + Idle.SPIN_NANOS, deadline) : 0;
     while (!g.isSettled() && Clock.now() < until) {
       Thread.onSpinWait();
     }

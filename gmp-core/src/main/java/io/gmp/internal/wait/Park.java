@@ -7,7 +7,9 @@ import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.MonitorPinning;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Config;
 import io.gmp.internal.sched.Handoff;
+import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.Probes;
 import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
@@ -110,6 +112,15 @@ public final class Park {
       park(WaitReason.SLEEP, deadline);
     }
     throw new InterruptedException();
+  }
+
+  /**
+   * Returns whether spinning for a lock may pay; Go's canSpin. For a goroutine, another P must be
+   * running, to hold the lock, and its own P must have nothing else to run.
+   */
+  public static boolean canSpin() {
+    M m = M.current();
+    return Config.MULTICORE && (m == null || m.hasTimeToSpin());
   }
 
   /** A {@link SafePoint}, for gmp-netpoll, which cannot see the kernel. */

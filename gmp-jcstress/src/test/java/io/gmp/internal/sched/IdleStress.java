@@ -161,6 +161,36 @@ public class IdleStress {
     }
   }
 
+  /** The P leaves the idle mask, queues work and wakes a P, while a spinner gives up. */
+  @JCStressTest
+  @Outcome(id = "1, true", expect = ACCEPTABLE, desc = "The M was given a P again")
+  @Outcome(expect = FORBIDDEN, desc = "The wake-up was lost, or made twice")
+  @State
+  public static class SpinnerAgainstTakenP {
+    private final Rig rig = new Rig(2);
+    private final M spinner = rig.spinning(1);
+    private final P p = rig.engine.procs.inUse()[0];
+    private final G g = rig.tally.newG();
+
+    @Actor
+    public void spinner() {
+      rig.engine.idle.goIdle(spinner);
+    }
+
+    @Actor
+    public void producer() {
+      rig.engine.idle.takeP(p, false);
+      rig.engine.idle.wakeAfterRunnext(p, p.queue.addNext(g));
+    }
+
+    @Arbiter
+    public void check(IZ_Result result) {
+      result.r1 = rig.engine.idle.spinners();
+      result.r2 = spinner.nextP != null;
+    }
+  }
+
+  /** The P has had a timer before, so it clears its mark as it goes idle. */
   @JCStressTest
   @Outcome(id = "true", expect = ACCEPTABLE, desc = "The M waits for the timer")
   @Outcome(expect = FORBIDDEN, desc = "Nobody watches the timer")
@@ -175,6 +205,11 @@ public class IdleStress {
           @Override
           protected void fire(long now) {}
         };
+
+    public SpinnerAgainstTimer() {
+      rig.engine.timers.insert(timer, WHEN);
+      timer.stop();
+    }
 
     @Actor
     public void spinner() {

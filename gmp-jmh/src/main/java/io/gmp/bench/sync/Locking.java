@@ -17,7 +17,7 @@ import org.openjdk.jmh.annotations.Param;
 public class Locking extends Work {
   static final int ROUNDS = 500_000;
 
-  @Param({"1", "100"})
+  @Param({"1", "2", "100"})
   public int tasks;
 
   @Benchmark

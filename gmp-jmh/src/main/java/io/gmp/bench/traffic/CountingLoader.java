@@ -85,6 +85,9 @@ final class CountingLoader extends ClassLoader {
           GLOBAL.contains(owner)
               ? Event.GLOBAL_LOCK
               : IDLE.contains(owner) ? Event.IDLE_LOCK : Event.OTHER_LOCK;
+      case "mayBeStolenFrom" -> owner.equals("Steal") ? Event.VISIT : null;
+      case "isEmpty" -> owner.equals("Procs") ? Event.VISIT : null;
+      case "getAndBitwiseOr", "getAndBitwiseAnd" -> owner.equals("ProcMask") ? Event.COUNTER : null;
       case "unpark" -> IDLE.contains(owner) ? Event.WAKE_UP : null;
       case "getAndAdd" ->
           owner.equals("Idle") || owner.equals("GoroutineCount") ? Event.COUNTER : null;

@@ -9,6 +9,7 @@ public enum Event {
   IDLE_LOCK("idle lock"),
   COUNTER("shared counters"),
   OTHER_LOCK("other locks"),
+  VISIT("looks at another P's queue"),
   STEAL("steals"),
   WAKE_UP("wake-ups");
 
