@@ -8,11 +8,11 @@ import io.gmp.internal.inspect.format.DeadlockWatch;
 import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.parallel.Forks;
 import io.gmp.internal.sched.Clock;
-import io.gmp.internal.sched.Engine;
 import io.gmp.internal.sched.Extras;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Handoff;
 import io.gmp.internal.sched.Labels;
+import io.gmp.internal.sched.M;
 import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.ThreadLock;
 import io.gmp.internal.wait.Park;
@@ -304,6 +304,6 @@ public final class Go {
 
   /** {@return the calling goroutine's scheduler, or else the default one} */
   public static Scheduler scheduler() {
-    return Engine.currentFacade() instanceof Scheduler own ? own : DefaultScheduler.get();
+    return M.currentFacade() instanceof Scheduler own ? own : DefaultScheduler.get();
   }
 }

@@ -88,12 +88,6 @@ public final class Engine implements PollerHost {
     return m == null ? null : m.engine;
   }
 
-  /** Returns the {@link #facade} of {@link #current}, if any. */
-  public static @Nullable Object currentFacade() {
-    M m = M.current();
-    return m == null ? null : m.facade;
-  }
-
   @Override
   public void announceWaiter() {
     idle.watch(NEVER);

@@ -34,7 +34,7 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   final IdleList.Node<M> idleNode = new IdleList.Node<>(this);
 
   /** Copied from the engine, which saves each spawn a dependent load. */
-  final Object facade;
+  private final Object facade;
 
   final FindRunnable findRunnable;
   final Handoff handoff;
@@ -110,6 +110,12 @@ public final class M extends Thread implements TimeoutHook.Carrier, IntBinaryOpe
   /** Returns the M under the caller, if any. Stale after anything that can unmount. */
   public static @Nullable M current() {
     return VirtualThreads.currentCarrier() instanceof M m ? m : null;
+  }
+
+  /** Returns the facade of the engine whose M is under the caller, if any. */
+  public static @Nullable Object currentFacade() {
+    M m = current();
+    return m == null ? null : m.facade;
   }
 
   @Override

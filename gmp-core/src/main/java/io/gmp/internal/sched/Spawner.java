@@ -4,6 +4,7 @@ import io.gmp.internal.jdk.Headroom;
 import io.gmp.internal.jdk.ThreadResidue;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /** Counts a new goroutine and queues it; Go's newproc. */
 public final class Spawner {
@@ -34,12 +35,15 @@ public final class Spawner {
    */
   public void spawn(G g) {
     Headroom.ensure();
+    M m = M.current();
     if (ThreadResidue.hasInheritableLocals(Thread.currentThread())) {
       newThread(g).start();
-    } else if (!trySpawn(g)) {
+    } else if (!trySpawn(g, m)) {
       throw rejection();
     }
-    SafePoint.poll();
+    if (m != null && m.preempt) {
+      SafePoint.poll();
+    }
   }
 
   /**
@@ -56,8 +60,12 @@ public final class Spawner {
    * @throws RejectedExecutionException if the spawn is an entry into a lane, and that refuses it
    */
   public boolean trySpawn(G g) {
+    return trySpawn(g, M.current());
+  }
+
+  private boolean trySpawn(G g, @Nullable M m) {
     Membership.Entry entry = Lanes.armed() ? g.entry() : null;
-    return entry == null ? countAndQueue(g) : tryEnter(g, entry);
+    return entry == null ? countAndQueue(g, m) : tryEnter(g, entry);
   }
 
   private boolean tryEnter(G g, Membership.Entry entry) {
@@ -66,7 +74,7 @@ public final class Spawner {
     }
     boolean queued = false;
     try {
-      queued = countAndQueue(g);
+      queued = countAndQueue(g, M.current());
       return queued;
     } finally {
       if (!queued) {
@@ -75,11 +83,10 @@ public final class Spawner {
     }
   }
 
-  private boolean countAndQueue(G g) {
+  private boolean countAndQueue(G g, @Nullable M m) {
     if (Accounting.armed()) {
       accounting.open(g);
     }
-    M m = M.current();
     return (m == null || m.engine != engine) ? spawnGlobal(g, false) : trySpawnOn(m, g);
   }
 

@@ -15,6 +15,7 @@ import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.Stack;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one way to wait, for goroutines and plain threads alike. A waker normally calls {@link
@@ -29,7 +30,11 @@ public final class Park {
    * in a loop on a condition. The caller holds no {@link SpinLock}.
    */
   public static void park(WaitReason reason, long deadline) {
-    Stack stack = Stack.current();
+    park(Stack.current(), reason, deadline);
+  }
+
+  /** As {@link #park(WaitReason, long)}, for a caller that knows its stack, or that it has none. */
+  static void park(@Nullable Stack stack, WaitReason reason, long deadline) {
     if (stack == null) {
       parkPlainThread(reason, deadline);
       return;

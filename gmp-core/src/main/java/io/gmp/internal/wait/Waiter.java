@@ -126,7 +126,7 @@ public final class Waiter {
       if (thread.isInterrupted() || (deadline != NEVER && Clock.now() >= deadline)) {
         return false;
       }
-      Park.park(reason, deadline);
+      Park.park(stack, reason, deadline);
     }
     return true;
   }
@@ -145,7 +145,7 @@ public final class Waiter {
     boolean interrupted = false;
     while (!woken) {
       interrupted |= Thread.interrupted();
-      Park.park(reason, NEVER);
+      Park.park(stack, reason, NEVER);
     }
     if (interrupted) {
       thread.interrupt();
