@@ -15,6 +15,9 @@ import io.gmp.chan.Chan;
 import io.gmp.chan.ReceiveChan;
 import io.gmp.chan.Received;
 import io.gmp.chan.Select;
+import io.gmp.internal.sched.Clock;
+import io.gmp.internal.sched.Engine;
+import io.gmp.internal.timer.Timer;
 import io.gmp.sync.WaitGroup;
 import io.gmp.testing.Await;
 import java.time.Duration;
@@ -22,6 +25,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -219,6 +223,7 @@ class TimeTest {
     try (var scheduler = Scheduler.builder().maxProcs(1).timeSlice(Duration.ZERO).build()) {
       scheduler.run(
           () -> {
+            Semaphore sysmon = holdUpSysmon();
             var timers = new ArrayList<GoTimer>();
             List<Integer> steps = List.of(3, 1, 5, 2, 4);
             for (int k : steps) {
@@ -235,9 +240,27 @@ class TimeTest {
               Thread.onSpinWait();
             }
             all.await();
+            sysmon.release();
           });
     }
     assertEquals(List.of(5, 1, 2, 3, 4), order);
+  }
+
+  /** Sysmon fires the timers of a P that computes. This keeps it in one, until the release. */
+  private static Semaphore holdUpSysmon() {
+    var release = new Semaphore(0);
+    var timer =
+        new Timer() {
+          @Override
+          protected void fire(long now) {
+            release.acquireUninterruptibly();
+          }
+        };
+    Engine.current().timers().start(timer, Clock.now());
+    while (!release.hasQueuedThreads()) {
+      Thread.onSpinWait();
+    }
+    return release;
   }
 
   /** The OS may stall us between two resets, which would reorder the deadlines themselves. */
