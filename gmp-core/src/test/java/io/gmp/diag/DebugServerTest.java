@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Go;
 import io.gmp.Goroutine;
+import io.gmp.Lane;
 import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
 import io.gmp.internal.inspect.format.Dump;
@@ -232,6 +233,18 @@ class DebugServerTest {
   }
 
   @Test
+  void aHitPastTheLimitKeepsTheLaneThatItWaitsFor() {
+    Lane lane = scheduler.lane("full").limit(1).build();
+    Await.parked(lane.spawn(this::listen));
+    for (int i = 0; i < 3; i++) {
+      Await.parked(scheduler.spawn("caller-" + i, () -> lane.call(() -> 0)));
+    }
+    for (int i = 0; i < 3; i++) {
+      assertContains(get("/debug/gmp/goroutines?stacks=1&q=caller-" + i), "\"value\":\"full\"");
+    }
+  }
+
+  @Test
   void theSamplerKnowsTheAgeOfWhatIsStillQueued() throws IOException {
     server.close();
     scheduler.close();
@@ -253,6 +266,24 @@ class DebugServerTest {
       spinning.set(false);
     }
     Await.until(() -> Diagnostics.of(scheduler).inspector.longestQueued() == 0);
+  }
+
+  @Test
+  void aWaitForAdmissionIsNoWaitForAP() throws InterruptedException {
+    Lane lane = scheduler.lane("full").limit(1).build();
+    var release = new CountDownLatch(1);
+    Await.parked(lane.spawn(release::await));
+    Diagnostics diagnostics = Diagnostics.of(scheduler);
+    diagnostics.sampleRunnableTime(true);
+    for (int i = 0; i < 1_000; i++) {
+      lane.spawn(() -> {});
+    }
+    assertEquals(0, diagnostics.inspector.longestQueued());
+    release.countDown();
+    lane.spawn(() -> {}).join();
+    long samples =
+        diagnostics.inspector.runnableTimes().buckets().values().stream().reduce(0L, Long::sum);
+    assertTrue(samples > 10, samples + " waits were sampled after admission");
   }
 
   @Test

@@ -5,7 +5,9 @@ import static java.time.Duration.ofSeconds;
 
 import io.gmp.Body;
 import io.gmp.Go;
+import io.gmp.Lane;
 import io.gmp.Parallel;
+import io.gmp.Scheduler;
 import io.gmp.chan.Chan;
 import io.gmp.sync.Mutex;
 import io.gmp.sync.WeightedSemaphore;
@@ -15,7 +17,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * A make-believe shop with something for each part of the debug page: waves of labelled orders, a
- * queue, a contended lock, idle sessions, a computation that outlasts its slice, and a leak.
+ * queue, a contended lock, idle sessions, lanes, a computation that outlasts its slice, and a leak.
  */
 final class Shop {
   private static final int SESSIONS = 5_000;
@@ -38,14 +40,18 @@ final class Shop {
     for (int i = 0; i < PACKERS; i++) {
       Go.spawn("packer-" + i, this::pack);
     }
-    Go.spawn("till", this::takeOrders);
+    Scheduler scheduler = Go.scheduler();
+    scheduler.lane("orders").weight(300).build().spawn("till", this::takeOrders);
     Go.spawn("buyer", Shop::askForQuotes);
-    every(ofMillis(400), "report", () -> compute(ofMillis(30)));
-    every(ofMillis(250), "indexer", () -> Parallel.forEach(0, 40, _ -> compute(micros(400))));
+    Lane reports = scheduler.lane("reports").background().build();
+    every(reports, ofMillis(400), "report", () -> compute(ofMillis(30)));
+    Lane index = scheduler.lane("index").maxProcs(1).build();
+    every(
+        index, ofMillis(250), "indexer", () -> Parallel.forEach(0, 40, _ -> compute(micros(400))));
   }
 
-  private static void every(Duration pause, String name, Body job) {
-    Go.spawn(
+  private static void every(Lane lane, Duration pause, String name, Body job) {
+    lane.spawn(
         name,
         () -> {
           while (true) {

@@ -75,9 +75,11 @@ final class Census {
     return new Census(stacks, owners, readsPerKind).take(engine.lanes(), queued);
   }
 
-  /** Returns the goroutines on {@code stacks} that have one of the {@code ids}. */
-  static List<GoroutineSnapshot> lookUp(List<Stack> stacks, Set<Long> ids) {
+  /** Returns the started goroutines of {@code engine} that have one of the {@code ids}. */
+  static List<GoroutineSnapshot> lookUp(Engine engine, Set<Long> ids) {
+    List<Stack> stacks = engine.stacks().snapshot();
     Census census = new Census(stacks, new LockOwners(stacks, stacks.stream().limit(FEW_SUSPECTS)));
+    engine.lanes().live().forEach(census::noteCallers);
     List<GoroutineSnapshot> found = new ArrayList<>();
     for (Stack stack : stacks) {
       G g = stack.goroutine();

@@ -198,7 +198,7 @@ public final class Inspector {
 
   /** Returns those of the started goroutines {@code ids} that still live, with their frames. */
   public List<GoroutineSnapshot> lookUp(Set<Long> ids) {
-    return Census.lookUp(stacks.snapshot(), ids);
+    return Census.lookUp(engine, ids);
   }
 
   /** Returns the leaks proven so far. */

@@ -55,7 +55,9 @@ public final class SpawnPlace extends Place {
     super.beforeWaiting();
     engine.timers().insert(this, deadline); // It fires under the lock, so not too soon.
     Spawner spawner = engine.spawner();
+    state = State.WAITING; // So that a probe does not take the goroutine for queued.
     if (!spawner.tryCount(requireNonNull(g))) {
+      state = State.OUTSIDE;
       stop();
       throw spawner.rejection();
     }

@@ -16,10 +16,14 @@ public abstract class Probe {
     return true;
   }
 
-  /** {@code g} has its id and is about to be queued. The caller may hold a queue's lock. */
+  /**
+   * {@code g} has its id, and is about to be queued or await admission. The caller may hold a lock.
+   */
   protected void spawned(G g) {}
 
-  /** On the waker's thread: {@code g} was parked, and is about to be queued. */
+  /**
+   * On the waker's thread: {@code g} was parked or awaited admission, and is about to be queued.
+   */
   protected void readied(G g) {}
 
   /** {@code m} is about to start or resume {@code g}. */

@@ -5,9 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.abort;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.gmp.Body;
 import io.gmp.Go;
 import io.gmp.Goroutine;
@@ -18,7 +16,6 @@ import io.gmp.diag.Diagnostics;
 import io.gmp.sync.Mutex;
 import io.gmp.testing.Await;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,10 +27,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.zip.GZIPInputStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -42,68 +35,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Uses the debug page in a real browser. Most names here would run a script if taken as markup. */
-class DebugPageTest {
-  private static final String HOSTILE = "</script><img src=x onerror='hacked=1'>\"\\\n\u202e";
-  private static final String SHOWN =
-      "\"</script><img src=x onerror='hacked=1'>\\\"\\\\\\n\\u202e\"";
+/** Uses the debug page in a real browser. DebugPageLanesTest has its lanes. */
+class DebugPageTest extends OpenPage {
   private static final String NOTICE = "#notice:not([hidden])";
-  private static final URI BLANK = URI.create("about:blank");
   private static final int CROWD = 50_000;
 
-  private static Chromium browser;
-
-  private Scheduler scheduler = Scheduler.builder().name(HOSTILE).maxProcs(3).build();
   private final Chan<String> silent = Chan.unbuffered();
-  private DebugServer server;
   @TempDir private Path downloads;
-  private boolean sawFailedRequests;
-
-  @BeforeAll
-  static void startBrowser(@TempDir Path profile) throws Exception {
-    if (!Chromium.isInstalled()) {
-      String why = "Skipped the debug page's tests: chromium is not on the PATH.";
-      System.out.println(why);
-      abort(why);
-    }
-    browser = new Chromium(profile);
-  }
-
-  @AfterAll
-  static void closeBrowser() {
-    if (browser != null) {
-      browser.close();
-    }
-  }
-
-  @BeforeEach
-  void openPage() throws Exception {
-    server = DebugServer.start(scheduler, 0);
-    browser.complaints.clear();
-    browser.requests.clear();
-    browser.open(server.uri());
-    awaitText("#link", "live");
-    awaitText("#groups-note", "No goroutines");
-  }
-
-  @AfterEach
-  void nothingWentWrongOrLeftThePage() throws Exception {
-    try (var _ = scheduler;
-        var _ = server) {
-      if (sawFailedRequests) {
-        browser.complaints.removeIf(complaint -> complaint.contains("net::ERR_"));
-      }
-      assertEquals("undefined", browser.evaluate("typeof hacked").asText());
-      assertEquals(0, browser.evaluate("document.images.length").asInt());
-      assertEquals(List.of(), browser.complaints);
-      for (String request : browser.requests) {
-        assertTrue(
-            request.startsWith(server.uri().toString()) || request.matches("(data|about|blob):.*"),
-            request);
-      }
-      browser.open(BLANK);
-    }
-  }
 
   @Test
   void followsTheScheduler() throws Exception {
@@ -125,7 +63,8 @@ class DebugPageTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void showsTheWaitOfGoroutinesThatAreStillQueued(boolean sampledBeforehand) throws Exception {
-    restartWith(Scheduler.builder().maxProcs(2).maxOverrun(0).build());
+    // A loop that is found asleep in the JVM loses its P as blocked. No thread must take that P.
+    restartWith(Scheduler.builder().maxProcs(2).maxOverrun(0).maxThreads(2).build());
     Diagnostics.of(scheduler).sampleRunnableTime(sampledBeforehand);
     var looping = new AtomicInteger();
     var stop = new AtomicBoolean();
@@ -314,6 +253,9 @@ class DebugPageTest {
     awaitText("#groups-note", "1 in 1 group");
     browser.type("#search", "onerror");
     awaitText("#groups .chip", "tenant=</script><img src=x");
+    browser.click("#groups .chip");
+    awaitIdle("#refresh");
+    assertEquals("1 in 1 group", text("#groups-note"));
   }
 
   @Test
@@ -385,12 +327,14 @@ class DebugPageTest {
   @Test
   void drawsACpuProfileAndOffersItsFile() throws Exception {
     leakAndCheck();
-    scheduler.spawn(DebugPageTest::compute);
+    scheduler.spawn(() -> labelled("state", "Ohio", DebugPageTest::compute));
     browser.choose("#profile-seconds", "1");
     do {
       finish("#cpu");
     } while (!text("#heaviest").contains("DebugPageTest.compute"));
     assertTrue(texts("#flame .own").contains("DebugPageTest.compute"));
+    assertTrue(text("#label").contains("state=Ohio"), text("#label"));
+    assertFalse(text("#flame").contains("Ohio"));
     assertTrue(text("#profile-note").contains("of CPU time in 1 s"), text("#profile-note"));
     assertEquals("go tool pprof -http=: cpu.pb.gz", text("#profile-command"));
     assertEquals("1 in 1 group", text("#leaks-note"));
@@ -502,7 +446,10 @@ class DebugPageTest {
   @Test
   void drawsATraceThatCanBeZoomedAndPointedAt() throws Exception {
     scheduler.maxProcs(1);
-    scheduler.spawn(HOSTILE, DebugPageTest::tick);
+    scheduler
+        .lane("<i>")
+        .build()
+        .spawn(HOSTILE, () -> labelled("tenant", "<b>", DebugPageTest::tick));
     do {
       finish("#record");
       assertTrue(text("#trace-note").contains("event"), text("#trace-note"));
@@ -510,6 +457,7 @@ class DebugPageTest {
         browser.mouse("mouseMoved", "#timeline", across, 30, Map.of());
       }
     } while (!text("#pointed").contains(SHOWN));
+    assertTrue(text("#pointed").endsWith(" · lane=<i> · tenant=<b>"), text("#pointed"));
 
     String whole = picture();
     browser.mouse("mouseWheel", "#timeline", 0.5, 30, Map.of("deltaX", 0, "deltaY", -100));
@@ -619,17 +567,6 @@ class DebugPageTest {
         });
   }
 
-  private void awaitWaiting(int count) {
-    Diagnostics diagnostics = Diagnostics.of(scheduler);
-    Await.until(() -> diagnostics.stats().goroutines(Goroutine.State.WAITING) == count);
-  }
-
-  /** Clicks a button, and waits until what it starts has ended. */
-  private static void finish(String button) throws Exception {
-    browser.click(button);
-    browser.await("document.querySelector('" + button + "').ariaDisabled === 'false'");
-  }
-
   private void listen() throws InterruptedException {
     silent.receive();
   }
@@ -642,29 +579,5 @@ class DebugPageTest {
 
   private static String picture() throws Exception {
     return browser.evaluate("document.querySelector('#timeline').toDataURL()").asText();
-  }
-
-  private static String text(String selector) throws Exception {
-    return browser
-        .evaluate("document.querySelector('" + selector + "')?.textContent ?? ''")
-        .asText();
-  }
-
-  private static List<String> texts(String selector) throws Exception {
-    return browser
-        .evaluate("[...document.querySelectorAll('" + selector + "')].map(e => e.textContent)")
-        .valueStream()
-        .map(JsonNode::asText)
-        .toList();
-  }
-
-  private static void awaitText(String selector, String part) throws Exception {
-    for (String seen = text(selector); !seen.contains(part); seen = text(selector)) {
-      try {
-        Thread.sleep(20);
-      } catch (InterruptedException watchdog) {
-        throw new AssertionError(selector + " lacks " + part + ": " + seen + browser.complaints);
-      }
-    }
   }
 }

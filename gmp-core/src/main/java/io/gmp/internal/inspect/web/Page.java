@@ -20,6 +20,8 @@ final class Page {
           "stacks.js",
           "cycles.js",
           "goroutines.js",
+          "shares.js",
+          "lanes.js",
           "pprof.js",
           "flame.js",
           "profile.js",

@@ -17,9 +17,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiFunction;
 
 /** Describes goroutines for the page, each row in a bounded size. */
 final class Rows {
+  /** Ends a text that has been cut. */
+  static final String CUT = "...";
+
   private static final int MAX_FRAMES = 100;
   private static final int MAX_TEXT = 200;
   private static final int MAX_LABELS = 12;
@@ -41,6 +45,7 @@ final class Rows {
     row.put("examples", group.examples().stream().map(Rows::identity).toList());
     row.putAll(stack(key));
     row.putAll(labels(group));
+    row.putAll(lanes(group));
     Blocker blocker = key.blocker();
     Blocker.Owner owner = blocker == null ? null : blocker.owner();
     if (blocker != null && owner != null) {
@@ -83,13 +88,24 @@ final class Rows {
         .forEach(
             (labels, count) ->
                 labels.asMap().forEach((k, v) -> counts.merge(entry(k, v), count, Long::sum)));
-    List<Map<String, Object>> commonest =
-        counts.entrySet().stream()
-            .sorted(Map.Entry.<Map.Entry<String, String>, Long>comparingByValue().reversed())
-            .limit(MAX_LABELS)
-            .map(counted -> label(counted.getKey(), counted.getValue()))
-            .toList();
+    List<Map<String, Object>> commonest = commonest(counts, Rows::label);
     return Map.of("labels", commonest, "moreLabels", counts.size() - commonest.size());
+  }
+
+  /** A lane is shown and searched as a label is. The default one is left out. */
+  private static Map<String, Object> lanes(Group group) {
+    List<Map<String, Object>> commonest =
+        commonest(group.lanes(), (name, count) -> label(entry(Search.LANE, name), count));
+    return Map.of("lanes", commonest, "moreLanes", group.lanes().size() - commonest.size());
+  }
+
+  private static <K> List<Map<String, Object>> commonest(
+      Map<K, Long> counts, BiFunction<K, Long, Map<String, Object>> describe) {
+    return counts.entrySet().stream()
+        .sorted(Map.Entry.<K, Long>comparingByValue().reversed())
+        .limit(MAX_LABELS)
+        .map(counted -> describe.apply(counted.getKey(), counted.getValue()))
+        .toList();
   }
 
   private static Map<String, Object> label(Map.Entry<String, String> pair, long count) {
@@ -108,7 +124,12 @@ final class Rows {
         "ended", owner.ended());
   }
 
-  private static String cut(String text) {
-    return text.length() > MAX_TEXT ? text.substring(0, MAX_TEXT) + "..." : text;
+  /** Shortens a long text, between two characters. */
+  static String cut(String text) {
+    if (text.length() <= MAX_TEXT) {
+      return text;
+    }
+    boolean inPair = Character.isLowSurrogate(text.charAt(MAX_TEXT));
+    return text.substring(0, inPair ? MAX_TEXT - 1 : MAX_TEXT) + CUT;
   }
 }

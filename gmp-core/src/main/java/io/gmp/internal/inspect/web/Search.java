@@ -5,14 +5,17 @@ import io.gmp.internal.inspect.GoroutineSnapshot;
 import io.gmp.internal.inspect.GoroutineSnapshot.GroupKey;
 import io.gmp.internal.inspect.format.Dump;
 import io.gmp.internal.sched.Labels;
+import io.gmp.internal.sched.Lanes;
 import java.util.IdentityHashMap;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What the user typed to find goroutines. Letter case does not count. */
 final class Search {
+  /** The key by which a lane is found, as if it were a label. */
+  static final String LANE = "lane";
+
   private static final Pattern ID = Pattern.compile("(g|goroutine +|#|)(\\d{1,18})");
   private static final long NO_ID = -1;
 
@@ -23,6 +26,7 @@ final class Search {
   // Many goroutines share each of these.
   private final IdentityHashMap<GroupKey, Boolean> stacks = new IdentityHashMap<>();
   private final IdentityHashMap<Labels, Boolean> labelSets = new IdentityHashMap<>();
+  private final IdentityHashMap<String, Boolean> lanes = new IdentityHashMap<>();
 
   Search(String text) {
     wanted = lower(text);
@@ -44,21 +48,33 @@ final class Search {
         || lower(snapshot.name()).contains(wanted)
         || (!snapshot.labels().isEmpty()
             && labelSets.computeIfAbsent(snapshot.labels(), this::matchesLabels))
+        || lanes.computeIfAbsent(snapshot.lane(), this::matchesLane)
         || (goroutineId == NO_ID
             && threadId == NO_ID
             && stacks.computeIfAbsent(snapshot.key(), key -> words(key).contains(wanted)));
   }
 
-  /** A whole pair must match whole, so that {@code tenant=1} does not find tenant 12. */
   private boolean matchesLabels(Labels labels) {
-    boolean whole = wanted.contains("=") && !wanted.endsWith("=");
-    for (Map.Entry<String, String> label : labels.asMap().entrySet()) {
-      String pair = lower(label.getKey() + "=" + label.getValue());
-      if (whole ? pair.strip().equals(wanted) : pair.contains(wanted)) {
-        return true;
-      }
+    return labels.asMap().entrySet().stream()
+        .anyMatch(label -> matchesPair(label.getKey(), label.getValue()));
+  }
+
+  /** The default lane must be asked for in full, or a few letters would find every goroutine. */
+  private boolean matchesLane(String name) {
+    return name.equals(Lanes.DEFAULT_NAME)
+        ? wanted.equals(LANE + "=" + name)
+        : matchesPair(LANE, name);
+  }
+
+  /** A whole pair must match whole, so that {@code tenant=1} does not find tenant 12. */
+  private boolean matchesPair(String key, String value) {
+    // A search field drops line breaks.
+    String pair = lower(key + "=" + value).replace("\r", "").replace("\n", "");
+    if (wanted.endsWith(Rows.CUT)) {
+      return pair.strip().startsWith(wanted.substring(0, wanted.length() - Rows.CUT.length()));
     }
-    return false;
+    boolean whole = wanted.contains("=") && !wanted.endsWith("=");
+    return whole ? pair.strip().equals(wanted) : pair.contains(wanted);
   }
 
   private static String words(GroupKey key) {

@@ -5,6 +5,8 @@ import static java.util.Map.entry;
 import io.gmp.internal.inspect.Durations;
 import io.gmp.internal.inspect.Gauges;
 import io.gmp.internal.inspect.Inspector;
+import io.gmp.internal.inspect.LaneGauges;
+import io.gmp.internal.sched.LaneState;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -43,7 +45,14 @@ final class StatsView {
             entry("leaked", inspector.leaks().total()),
             entry("sampling", inspector.samplesRunnableTime()),
             entry("runnableNanos", buckets(inspector.runnableTimes())),
+            entry("lanes", lanes()),
             entry("procs", stats.procs().stream().map(StatsView::describe).toList())));
+  }
+
+  /** The default lane is not worth showing once the others have closed. */
+  private List<Map<String, Object>> lanes() {
+    List<LaneGauges> lanes = inspector.lanes();
+    return lanes.size() < 2 ? List.of() : lanes.stream().map(StatsView::describe).toList();
   }
 
   private String state() {
@@ -62,6 +71,23 @@ final class StatsView {
     return histogram.buckets().entrySet().stream()
         .map(bucket -> List.of(bucket.getKey().toNanos(), bucket.getValue()))
         .toList();
+  }
+
+  /** The name alone is no key: a long one is cut, and a closed lane's can be used again. */
+  private static Map<String, Object> describe(LaneGauges lane) {
+    LaneState.Settings settings = lane.settings();
+    return Map.ofEntries(
+        entry("key", System.identityHashCode(settings) + "/" + settings.name().hashCode()),
+        entry("name", Rows.cut(settings.name())),
+        entry("weight", settings.weight()),
+        entry("background", settings.background()),
+        entry("cap", settings.cap() == LaneState.UNCAPPED ? 0 : settings.cap()),
+        entry("runningNanos", lane.runningNanos()),
+        entry("goroutines", lane.goroutines()),
+        entry("runnable", lane.runnable()),
+        entry("waiting", lane.waiting()),
+        entry("rejected", lane.rejected()),
+        entry("heldUp", lane.heldUp()));
   }
 
   private static Map<String, Object> describe(Gauges.Proc proc) {

@@ -21,6 +21,7 @@ function button(className, action, ...children) {
 const whole = new Intl.NumberFormat("en").format;
 const compact = new Intl.NumberFormat("en", {notation: "compact", maximumSignificantDigits: 3}).format;
 const count = number => number < 100_000 ? whole(Math.round(number)) : compact(number);
+const share = (part, total) => `${Number((100 * part / total).toPrecision(3))}%`;
 const plural = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 function duration(nanos, digits = 3) {

@@ -20,7 +20,6 @@ function flameTree(samples) {
 }
 
 const heaviestFirst = node => [...node.callees.values()].sort((a, b) => b.weight - a.weight);
-const share = (part, total) => `${Number((100 * part / total).toPrecision(3))}%`;
 
 function frameKind({name, parent}) {
   if (!parent || name.startsWith("[")) return "plain";

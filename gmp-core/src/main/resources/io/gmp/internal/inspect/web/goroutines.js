@@ -5,20 +5,27 @@ const ALL_STACKS = 2 ** 31 - 1;
 const MENTIONED_WAIT_MILLIS = 5_000;
 const LABELS_IN_SUMMARY = 3;
 
-function labelChip({key, value, count}, group) {
-  const pair = `${key}=${value}`;
-  // The server cuts a long key or value, and a cut pair would match nothing.
-  const wanted = [key, value].find(part => part.endsWith("..."))?.slice(0, -3) ?? pair;
-  return button("chip", () => searchFor(wanted), visible(pair), count < group.count ? element("small", "", ` ×${whole(count)}`) : "");
+function labelChip({key, value, count}, group, kind) {
+  return button(`chip ${kind}`, () => searchForPair(key, value), element("bdi", "", visible(`${key}=${value}`)),
+      count < group.count ? element("small", "", ` ×${whole(count)}`) : "");
+}
+
+/** Returns a row's commonest lanes and labels, at most `limit` of each, and how many more it has. */
+function chipsOf(group, limit = Infinity) {
+  const chips = (pairs, unsent, noun, kind) => {
+    const shown = pairs.slice(0, limit).map(pair => labelChip(pair, group, kind));
+    const rest = pairs.length + unsent - shown.length;
+    return rest > 0 ? [...shown, element("small", "note", plural(rest, `more ${noun}`))] : shown;
+  };
+  return [...chips(group.lanes, group.moreLanes, "lane", "of-lane"), ...chips(group.labels, group.moreLabels, "label", "")];
 }
 
 function stackOf(group) {
-  const {examples, sample, labels, moreLabels} = group;
+  const {examples, sample} = group;
   const who = examples.map(one => identify(one) + (group.count === 1 && one.thread ? ` on thread #${one.thread}` : ""));
   return element("div", "stack",
       element("div", "note", [...who, ...group.count > examples.length ? ["…"] : []].join(", ")),
-      element("div", "chips", ...labels.map(label => labelChip(label, group)),
-          ...moreLabels > 0 ? [element("span", "note", plural(moreLabels, "more label"))] : []),
+      element("div", "chips", ...chipsOf(group)),
       sample ? element("div", "sampled",
           `Not all of these stacks were read. Of ${whole(sample.read)} picked at random, ${whole(sample.alike)} had this one:`) : "",
       ...frameLines(sample ?? group),
@@ -37,7 +44,7 @@ function groupRow(group, open) {
   const where = ownFrame((group.sample ?? group).frames)?.[0] ?? group.creator;
   const reason = group.sample ? group.reason.replace("frames omitted", "sampled") : group.reason;
   const waited = group.stoppedMillis >= MENTIONED_WAIT_MILLIS ? roughly(group.stoppedMillis) : "";
-  const chips = group.labels.slice(0, LABELS_IN_SUMMARY).map(label => labelChip(label, group));
+  const chips = chipsOf(group, LABELS_IN_SUMMARY);
   const row = element("details", "", element("summary", "",
       element("b", "", whole(group.count)),
       element("span", "facts",
@@ -84,6 +91,9 @@ function searchFor(text) {
   byId("search").focus();
   search();
 }
+
+/** The server ends a key or value that it has cut in "...", and takes such a search as a prefix. */
+const searchForPair = (key, value) => searchFor(key.endsWith("...") ? key : `${key}=${value}`);
 
 const checking = new Activity(byId("leaks-panel"));
 

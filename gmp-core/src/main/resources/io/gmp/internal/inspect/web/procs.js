@@ -22,7 +22,8 @@ function procCard(proc) {
 }
 
 onStats(now => {
-  byId("procs").replaceChildren(...now.procs.map(procCard), queueCard("Global queue", "", now.globalQueue, []));
+  const shared = now.lanes.length > 0 ? "The lanes' queues" : "Global queue";
+  byId("procs").replaceChildren(...now.procs.map(procCard), queueCard(shared, "", now.globalQueue, []));
   byId("procs-note").textContent = [
     `${now.procs.filter(proc => !proc.idle).length} of ${now.procs.length} busy`,
     plural(now.idleThreads, "spare thread"),

@@ -15,6 +15,7 @@ const PROFILES = {
 const profiling = new Activity(byId("profile-panel"));
 const flame = new FlameGraph(byId("flame"), byId("flame-caption"));
 let recorded = [];
+let ofWaits = false;
 
 /** Returns the sum of the samples' weights for each of their keys, the heaviest first. */
 function weigh(samples, keysOf) {
@@ -32,9 +33,9 @@ function folded(methods) {
   return methods.slice(first).filter((method, i, rest) => !(GMP.test(method) && GMP.test(rest[i - 1])));
 }
 
-/** A wait ends in its reason. */
+/** A wait ends in its reason, which is its first label. A program may have a label of that name too. */
 function pathOf({methods, labels}) {
-  const state = labels.find(label => label.startsWith(STATE_LABEL));
+  const state = ofWaits && labels[0]?.startsWith(STATE_LABEL) && labels[0];
   const path = byId("all-frames").checked ? methods : folded(methods);
   return state ? [...path, `[${state.slice(STATE_LABEL.length)}]`] : path;
 }
@@ -71,6 +72,7 @@ async function recordProfile(name, signal) {
   const seconds = byId("profile-seconds").value;
   const file = await profiling.record(what, `pprof/${route}`, {seconds}, signal);
   recorded = await readPprof(file);
+  ofWaits = name !== "cpu";
   offer(byId("profile-file"), file, `${name}.pb.gz`);
   byId("profile-file").textContent = `Save ${name}.pb.gz`;
   byId("profile-command").textContent = `go tool pprof -http=: ${name}.pb.gz`;

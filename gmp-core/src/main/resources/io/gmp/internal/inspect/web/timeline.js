@@ -55,8 +55,8 @@ function explain(event) {
   if (event.ph === "i") {
     return [event.name, ...Object.entries(event.args).map(([key, value]) => `${key} ${quote(value)}`)].join(" · ");
   }
-  const {then, reason, labels = {}} = event.args;
-  const pairs = Object.entries(labels).map(([key, value]) => ` · ${visible(`${key}=${value}`)}`).join("");
+  const {then, reason, lane, labels = {}} = event.args;
+  const pairs = [...lane ? [["lane", lane]] : [], ...Object.entries(labels)].map(([key, value]) => ` · ${visible(`${key}=${value}`)}`).join("");
   const name = event.title && ` ${quote(event.title)}`;
   return `G${event.id}${name} ran for ${duration(1000 * event.dur)} · ${then}${reason ? `: ${reason}` : ""}${pairs}`;
 }
