@@ -34,7 +34,7 @@ final class ChaosTest {
   @ParameterizedTest
   @CsvSource({
     "1000000, true,  -XX:+UseG1GC -XX:TieredStopAtLevel=4 -Dchaos.adopt=true",
-    "2000000, true,  -XX:+UseZGC -XX:TieredStopAtLevel=1",
+    "2000000, true,  -XX:+UseZGC -XX:TieredStopAtLevel=1 -Djdk.pollerMode=1",
     "3000000, true,  -XX:+UseSerialGC -Xint -Dchaos.adopt=true",
     "4000000, false, -XX:+UseParallelGC -XX:TieredStopAtLevel=4 -XX:-TieredCompilation"
   })

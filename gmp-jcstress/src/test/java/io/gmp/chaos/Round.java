@@ -31,6 +31,9 @@ final class Round {
   /** Whether it may do so without the safe point. */
   final boolean overruns;
 
+  /** Whether one goroutine at a time may. */
+  final boolean overrunsOneAtATime;
+
   private final long seed;
   private final SplittableRandom random;
   private final Config config;
@@ -45,6 +48,7 @@ final class Round {
     hasSpareThreads = config.maxThreads() == Config.DEFAULTS.maxThreads();
     preempts = config.timeSliceNanos() != 0;
     overruns = preempts && hasSpareThreads && config.maxOverrun() == Config.DEFAULTS.maxOverrun();
+    overrunsOneAtATime = preempts && hasSpareThreads && config.maxOverrun() > 0;
     Act[] all = Act.values();
     int count = random.nextInt(25) == 0 ? all.length : Dice.oneOf(random, 1, 1, 1, 2, 2, 4);
     for (int i = 0; i < count; i++) {

@@ -19,7 +19,7 @@ import java.util.concurrent.CountDownLatch;
 final class Stalls {
   private Stalls() {}
 
-  private static void soon(SplittableRandom random, Runnable release) {
+  static void soon(SplittableRandom random, Runnable release) {
     Duration delay = Dice.brief(random);
     boolean fromOutside = random.nextBoolean();
     Go.spawn(
@@ -73,7 +73,7 @@ final class Stalls {
     cast.join();
   }
 
-  private static Body blockingCall(Round round, SplittableRandom random) {
+  static Body blockingCall(Round round, SplittableRandom random) {
     return switch (round.hasSpareThreads ? random.nextInt(4) : 0) {
       case 1 -> {
         MemorySegment semaphore = Libc.semaphore();
@@ -90,7 +90,7 @@ final class Stalls {
     };
   }
 
-  private static void pinned(Body body) throws Exception {
+  static void pinned(Body body) throws Exception {
     VirtualThreads.pin();
     try {
       body.execute();
