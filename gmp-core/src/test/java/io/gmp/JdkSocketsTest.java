@@ -15,6 +15,8 @@ import io.gmp.testing.Hogs;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -27,6 +29,9 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousCloseException;
+import java.nio.channels.Channels;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -137,7 +142,7 @@ final class JdkSocketsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"tcp", "unix"})
-  void channelsAcceptAndRead(String kind, @TempDir Path directory) throws Exception {
+  void channelsAcceptReadAndWrite(String kind, @TempDir Path directory) throws Exception {
     boolean unix = kind.equals("unix");
     try (ServerSocketChannel listener =
         ServerSocketChannel.open(
@@ -149,16 +154,29 @@ final class JdkSocketsTest {
         Task<Integer> read = waiting(() -> server.read(ByteBuffer.allocate(8)));
         client.write(ByteBuffer.allocate(3));
         assertEquals(3, read.await());
+
+        ByteBuffer large = ByteBuffer.allocateDirect(32 << 20);
+        Task<Integer> written =
+            waiting(
+                () -> {
+                  while (large.hasRemaining()) {
+                    server.write(large);
+                  }
+                  return large.position();
+                });
+        Channels.newInputStream(client).skipNBytes(large.capacity());
+        assertEquals(large.capacity(), written.await());
       }
     }
   }
 
-  @Test
-  void aConnectWaitsForRoomInTheBacklog() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aConnectWaitsForRoomInTheBacklog(boolean channel) throws Exception {
     try (ServerSocket listener = new ServerSocket(0, 1, LOOPBACK.getAddress());
         Socket first = new Socket();
         Socket second = new Socket();
-        Socket third = new Socket()) {
+        Socket third = channel ? SocketChannel.open().socket() : new Socket()) {
       first.connect(listener.getLocalSocketAddress());
       second.connect(listener.getLocalSocketAddress());
       Task<Boolean> connected =
@@ -188,6 +206,42 @@ final class JdkSocketsTest {
       Task<Integer> selected = waiting(selector::select);
       sender.send(ByteBuffer.allocate(1), socket.getLocalAddress());
       assertEquals(1, selected.await());
+    }
+  }
+
+  @Test
+  void aDatagramSocketTimesOutAndThenReceives() throws Exception {
+    try (DatagramSocket socket = new DatagramSocket(LOOPBACK)) {
+      DatagramPacket packet = new DatagramPacket(new byte[8], 8);
+      socket.setSoTimeout(5);
+      scheduler.run(() -> assertThrows(SocketTimeoutException.class, () -> socket.receive(packet)));
+      socket.setSoTimeout(0);
+      Task<Integer> length =
+          waiting(
+              () -> {
+                socket.receive(packet);
+                return packet.getLength();
+              });
+      socket.send(new DatagramPacket(new byte[3], 3, socket.getLocalSocketAddress()));
+      assertEquals(3, length.await());
+    }
+  }
+
+  @Test
+  void aCloseAndAnInterruptEndAChannelsWait() throws Exception {
+    try (ServerSocketChannel listener = ServerSocketChannel.open().bind(LOOPBACK);
+        DatagramChannel socket = DatagramChannel.open().bind(LOOPBACK)) {
+      Task<?> ended =
+          waiting(() -> assertThrows(AsynchronousCloseException.class, listener::accept));
+      listener.socket().close();
+      ended.await();
+
+      ByteBuffer buffer = ByteBuffer.allocate(1);
+      ended =
+          waiting(
+              () -> assertThrows(ClosedByInterruptException.class, () -> socket.receive(buffer)));
+      ((G) ended).cancel();
+      ended.await();
     }
   }
 
