@@ -205,7 +205,7 @@
         <executions>
           <execution>
             <!-- Maven quotes the id when the goal fails, and the plugin takes no message. -->
-            <id>gmp needs JDK 25. If none is found, install Temurin 25 or OpenJDK 25 and set JAVA_HOME to it</id>
+            <id>Building gmp needs JDK 25. If none is found, install Temurin 25 or OpenJDK 25 and set JAVA_HOME to it</id>
             <goals>
               <goal>select-jdk-toolchain</goal>
             </goals>

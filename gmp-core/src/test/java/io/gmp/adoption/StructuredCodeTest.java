@@ -20,8 +20,11 @@ import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import jdk.management.VirtualThreadSchedulerMXBean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 
 /** The parts of the JDK, all newer than 21, that start virtual threads or report on them. */
+@EnabledForJreRange(min = JRE.JAVA_25)
 final class StructuredCodeTest {
   @Test
   void allChecksPass() throws Exception {

@@ -181,6 +181,7 @@ class FaultTest extends Fixture {
   }
 
   static final class NoDescriptors {
+    private static final String LEFT_OUT = ".*\\.(GmpMetrics|weave\\.|PollerWrapper).*";
     private static final int RLIMIT_NOFILE = 7;
     private static final long ENOUGH = 512;
 
@@ -213,15 +214,15 @@ class FaultTest extends Fixture {
     }
 
     /**
-     * Loading a class from a directory takes a descriptor. A jar stays open. The class for
-     * Micrometer is left out, since that is not on the class path.
+     * Loading a class from a directory takes a descriptor. A jar stays open. Classes that
+     * need Micrometer or JDK 25 are left out, since those may be missing.
      */
     private static void loadClassesBeside(Class<?> member) throws Exception {
       Path root = Path.of(member.getProtectionDomain().getCodeSource().getLocation().toURI());
       try (Stream<Path> files = Files.walk(root)) {
         for (Path file : files.toList()) {
           String name = root.relativize(file).toString().replace('/', '.');
-          if (name.matches("io\\.gmp\\.[\\w.$]+\\.class") && !name.contains("GmpMetrics")) {
+          if (name.matches("io\\.gmp\\.[\\w.$]+\\.class") && !name.matches(LEFT_OUT)) {
             Class.forName(name.replaceFirst("\\.class$", ""), false, member.getClassLoader());
           }
         }
