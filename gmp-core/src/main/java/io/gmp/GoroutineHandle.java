@@ -43,6 +43,7 @@ non-sealed class GoroutineHandle extends G implements Goroutine {
 
   @Override
   protected void failed(Throwable failure) {
+    body = null; // One that its lane refused has never executed.
     if (isEndedByCancel(failure)) {
       Failures.logUnlessInterruption(this, failure);
     } else if (!(failure instanceof GoExit)) {

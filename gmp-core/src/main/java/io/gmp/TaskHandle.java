@@ -80,6 +80,8 @@ non-sealed class TaskHandle<T extends @Nullable Object> extends G implements Tas
 
   @Override
   protected void failed(Throwable thrown) {
+    callable = null; // One that its lane refused has never executed.
+    wrapped = null;
     failure =
         thrown instanceof GoExit ? new CancellationException("the task called Go.exit()") : thrown;
   }

@@ -170,6 +170,18 @@ final class AdmissionTest {
   }
 
   @Test
+  void theHandleOfAnEntryThatNeverRanDoesNotKeepItsBody() throws Exception {
+    Lane lane = full(scheduler.lane("api").maxWait(Duration.ZERO));
+    Task<Integer> late = lane.async(ran::incrementAndGet);
+    Goroutine cancelled = lane.spawn(ran::incrementAndGet);
+    cancelled.cancel();
+    cancelled.join();
+    failureOf(late);
+    assertNull(((G) late).body());
+    assertNull(((G) cancelled).body());
+  }
+
+  @Test
   void anInterruptEndsTheWaitOfAnotherThread() throws Exception {
     Lane lane = full(scheduler.lane("api"));
     Thread caller = Thread.currentThread();
