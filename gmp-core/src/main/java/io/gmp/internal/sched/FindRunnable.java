@@ -103,7 +103,7 @@ final class FindRunnable {
       g = g != null ? g : pollPreemptedInTurn(p);
     }
     if (!lanes.fits(g, p)) {
-      m.preempt = true; // It is a monitor's next owner, and goes to its lane at a safe point.
+      m.preempt = true; // It came by the woken list, and goes to its lane at a safe point.
     }
     return g;
   }

@@ -99,7 +99,7 @@ final class Ready {
   void first(G g) {
     if (simulator != null) {
       global(g);
-    } else if (!Lanes.armed() || !addToOwnLane(g, Stack.Requeue.WOKEN)) {
+    } else if (!Lanes.armed() || standby.mayRun(g) || !addToOwnLane(g, Stack.Requeue.WOKEN)) {
       global.addWoken(g);
       standby.wakeIfOpen();
       idle.wakeP();

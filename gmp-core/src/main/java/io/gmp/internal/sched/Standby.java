@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Standby {
   private final GlobalQueue global;
-
+  private final Lanes lanes;
   private final ThreadStarter threads;
   private final GoroutineCount goroutines;
   private final long sliceNanos;
@@ -31,7 +31,7 @@ public final class Standby {
 
   Standby(Engine engine) {
     global = engine.global;
-
+    lanes = engine.lanes;
     threads = engine.threads;
     goroutines = engine.goroutines;
     sliceNanos = engine.config.timeSliceNanos();
@@ -42,6 +42,13 @@ public final class Standby {
     if (open) {
       LockSupport.unpark(holder.get());
     }
+  }
+
+  /**
+   * Returns whether a woken goroutine should join the default lane's list, whatever its own lane.
+   */
+  boolean mayRun(G g) {
+    return open && !lanes.of(g).canBeHeldBack();
   }
 
   /** Makes {@code m} the standby M, or leaves none. */
@@ -67,7 +74,7 @@ public final class Standby {
       }
       G g = poll(m);
       if (g != null) {
-        m.preempt = g.membership() != null; // A monitor's next owner must go back to its lane.
+        m.preempt = lanes.of(g).canBeHeldBack(); // A monitor's next owner goes back to its lane.
         return g;
       }
       m.standbyBusySince = NEVER;

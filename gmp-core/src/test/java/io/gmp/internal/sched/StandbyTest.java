@@ -1,5 +1,6 @@
 package io.gmp.internal.sched;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Goroutine;
@@ -11,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class StandbyTest {
   private static final int ROUNDS = 20;
@@ -27,6 +30,22 @@ class StandbyTest {
       assertTrue(
           engine.threads.count() < mostHogs + ROUNDS / 2, engine.threads.count() + " threads");
     }
+  }
+
+  /** The test plays the standby M of an engine that has no thread. */
+  @ParameterizedTest
+  @CsvSource({"false, 2147483647, true", "false, 4, false", "true, 2147483647, false"})
+  void itRunsTheWokenGoroutinesOfEveryLaneThatCannotBeHeldBack(
+      boolean background, int cap, boolean runs) {
+    Engine engine = new Engine(Config.DEFAULTS, this);
+    var settings = new LaneState.Settings("lane", 100, background, cap);
+    G g = new Ms.Nothing();
+    g.joinLane(engine.lanes.add(settings, lane -> lane).plain);
+    M m = new M(engine, "standby", null);
+    engine.standby.assign(m);
+    engine.standby.setOpen(true);
+    engine.ready.first(g);
+    assertEquals(runs, engine.standby.poll(m) != null);
   }
 
   /** Returns how many hogs it took. They have ended. */
