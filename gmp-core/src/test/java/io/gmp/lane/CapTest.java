@@ -1,6 +1,7 @@
 package io.gmp.lane;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Go;
@@ -12,6 +13,7 @@ import io.gmp.Schedulers;
 import io.gmp.Task;
 import io.gmp.internal.jdk.VirtualThreads;
 import io.gmp.internal.sched.M;
+import io.gmp.internal.sched.Rest;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import io.gmp.testing.Logged;
@@ -100,6 +102,8 @@ final class CapTest {
       assertEquals(Goroutine.State.RUNNABLE, behind.state());
       hogs.stop();
       behind.join();
+      Rest.await(scheduler);
+      assertFalse(Schedulers.engine(scheduler).lanes().live().getFirst().isHeldUp());
     }
   }
 

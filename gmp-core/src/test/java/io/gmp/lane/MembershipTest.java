@@ -20,6 +20,7 @@ import io.gmp.sim.Simulation;
 import io.gmp.sync.ErrGroup;
 import io.gmp.sync.Mutex;
 import io.gmp.testing.Await;
+import io.gmp.time.Time;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,6 +65,9 @@ final class MembershipTest {
             group.spawn(this::see);
             group.await();
           }
+          Chan<String> calledBack = Chan.buffered(1);
+          Time.afterFunc(Duration.ofMillis(1), () -> calledBack.send(here()));
+          seen.add(calledBack.receive());
           Go.sleep(Duration.ofMillis(1));
           Thread.sleep(1);
           see();

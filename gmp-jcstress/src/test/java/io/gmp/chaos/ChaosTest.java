@@ -45,6 +45,7 @@ final class ChaosTest {
     flags.add("-Dchaos.seconds=" + Long.getLong("chaos.seconds", 4));
     flags.add("-Dchaos.seed=" + Long.getLong("chaos.seed", seed));
     flags.add("-Dchaos.repeat=" + Boolean.getBoolean("chaos.repeat"));
+    flags.add("-Dchaos.acts=" + System.getProperty("chaos.acts", ""));
     if (delays) {
       flags.add("-cp");
       flags.add(rewritten + File.pathSeparator + System.getProperty("java.class.path"));

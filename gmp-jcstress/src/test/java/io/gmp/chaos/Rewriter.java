@@ -56,6 +56,8 @@ final class Rewriter {
       new HashMap<>(
           Map.of(
               "M.acquire", new Check("acquiring", 1),
+              "M.beforeRun", new Check("running", 1),
+              "LaneChooser.nextTurn", new Check("using", 1),
               "FindRunnable.poll", new Check("using", 1),
               "Idle.wakeAfterRunnext", new Check("using", 1),
               "Guard.exit", new Check("leaving", 0),

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
 /**
  * A scheduler and some acts, all chosen by one seed. Every act ends by itself, and most rounds have
@@ -19,6 +20,11 @@ import java.util.SplittableRandom;
 final class Round {
   /** Never closed, so that what a scheduler leaks while it lives adds up. */
   static final Scheduler LASTING = Go.scheduler();
+
+  private static final List<Act> ACTS =
+      Stream.of(Act.values())
+          .filter(act -> act.name().contains(System.getProperty("chaos.acts", "")))
+          .toList();
 
   final Scheduler scheduler;
 
@@ -49,10 +55,9 @@ final class Round {
     preempts = config.timeSliceNanos() != 0;
     overruns = preempts && hasSpareThreads && config.maxOverrun() == Config.DEFAULTS.maxOverrun();
     overrunsOneAtATime = preempts && hasSpareThreads && config.maxOverrun() > 0;
-    Act[] all = Act.values();
-    int count = random.nextInt(25) == 0 ? all.length : Dice.oneOf(random, 1, 1, 1, 2, 2, 4);
+    int count = random.nextInt(25) == 0 ? ACTS.size() : Dice.oneOf(random, 1, 1, 1, 2, 2, 4);
     for (int i = 0; i < count; i++) {
-      acts.add(all[random.nextInt(all.length)]);
+      acts.add(ACTS.get(random.nextInt(ACTS.size())));
     }
   }
 

@@ -23,6 +23,20 @@ public final class Invariants {
     }
   }
 
+  /**
+   * An M is about to run {@code goroutine}. If its lane can be held back, the P must serve that.
+   */
+  public static void running(Object goroutine) {
+    M m = M.current();
+    G g = (G) goroutine;
+    if (!m.guard.isLost()
+        && m.lanes.of(g).canBeHeldBack()
+        && !m.lanes.fits(g, m.p)
+        && !m.lanes.mustRunRegardless(g, m.lanes.of(g))) {
+      Chaos.fail(new AssertionError(g + " runs on a P that serves " + m.p.lane.title()));
+    }
+  }
+
   /** The caller leaves the runtime: on the M where it entered, and still with its P. */
   public static void leaving(Object guard) {
     M m = M.current();
