@@ -7,9 +7,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** A thousand requests each make eight calls that take 1 ms, and await them with a timeout. */
 @OperationsPerInvocation(SleepFanOut.REQUESTS)
+@Warmup(iterations = 4, time = 1) // The JIT competes with the work for the cores.
 public class SleepFanOut extends Unchanged {
   static final int REQUESTS = 1_000;
   private static final int CALLS = 8;
