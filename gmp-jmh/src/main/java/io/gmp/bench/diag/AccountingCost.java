@@ -8,7 +8,8 @@ import java.util.List;
 
 /**
  * Times {@link ProbeCost}'s hand-over with accounting off and on. The difference is smaller than a
- * machine's drift, so two schedulers take turns, and the figures are medians of those turns.
+ * machine's drift, so the two take turns, and the figures are medians of those turns. Each turn has
+ * a new scheduler, so that neither side keeps a luckier thread or place in memory.
  */
 public class AccountingCost extends Experiment {
   private static final int WARM_UP_ROUNDS = 60;
@@ -25,24 +26,24 @@ public class AccountingCost extends Experiment {
     double[] off = new double[ROUNDS];
     double[] more = new double[ROUNDS];
     double[] clock = new double[ROUNDS];
-    try (Scheduler plain = Scheduler.builder().maxProcs(1).build();
-        Scheduler accounted = Scheduler.builder().maxProcs(1).accounting(true).build()) {
-      for (int i = -WARM_UP_ROUNDS; i < ROUNDS; i++) {
-        int round = Math.max(i, 0);
-        off[round] = handOver(plain);
-        more[round] = handOver(accounted) - off[round];
-        clock[round] = clockRead();
-      }
+    for (int i = -WARM_UP_ROUNDS; i < ROUNDS; i++) {
+      int round = Math.max(i, 0);
+      off[round] = handOver(false);
+      more[round] = handOver(true) - off[round];
+      clock[round] = clockRead();
     }
     trial.cost("a hand-over, off", "ns", median(off));
     trial.cost("more when on", "ns", median(more));
     trial.cost("System.nanoTime", "ns", median(clock));
   }
 
-  private static double handOver(Scheduler scheduler) throws InterruptedException {
-    long began = System.nanoTime();
-    long count = ProbeCost.pingPong(scheduler, TRIPS);
-    return (double) (System.nanoTime() - began) / (double) count;
+  private static double handOver(boolean accounting) throws InterruptedException {
+    try (Scheduler scheduler = Scheduler.builder().maxProcs(1).accounting(accounting).build()) {
+      ProbeCost.pingPong(scheduler, 1); // Starts its threads.
+      long began = System.nanoTime();
+      long count = ProbeCost.pingPong(scheduler, TRIPS);
+      return (double) (System.nanoTime() - began) / (double) count;
+    }
   }
 
   private static double clockRead() {

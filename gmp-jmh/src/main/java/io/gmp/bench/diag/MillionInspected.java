@@ -28,7 +28,7 @@ public class MillionInspected extends Experiment {
   private static final int SMALL_RUNS = 3;
   private static final int PER_LOCK = 100;
 
-  private record Millis(double dump, double noLeaks, double allLeaks) {}
+  private record Millis(double dump, double dumpLocked, double noLeaks, double allLeaks) {}
 
   @Override
   protected List<Integer> procs() {
@@ -41,13 +41,43 @@ public class MillionInspected extends Experiment {
     return List.of("-Xms3g");
   }
 
-  public void gmpLocks(Trial trial) throws InterruptedException {
-    dumpLocked(SMALL);
-    double small = dumpLocked(SMALL);
-    double large = dumpLocked(LARGE);
-    trial.cost("grouped dump", "ms for 100,000", small);
-    trial.cost("grouped dump", "ms for a million", large);
-    trial.note("grouped dump", "times", large / small);
+  public void gmp(Trial trial) throws InterruptedException {
+    measure(SMALL);
+    Millis[] small = new Millis[SMALL_RUNS];
+    for (int i = 0; i < SMALL_RUNS; i++) {
+      small[i] = measure(SMALL);
+    }
+    Millis large = measure(LARGE);
+    report(trial, "grouped dump", Millis::dump, small, large);
+    report(trial, "grouped dump, JDK locks", Millis::dumpLocked, small, large);
+    report(trial, "check, none leaked", Millis::noLeaks, small, large);
+    report(trial, "check, all leaked", Millis::allLeaks, small, large);
+  }
+
+  private static void report(
+      Trial trial, String name, ToDoubleFunction<Millis> figure, Millis[] small, Millis large) {
+    double base = Stream.of(small).mapToDouble(figure).average().orElseThrow();
+    trial.cost(name, "ms for 100,000", base);
+    trial.cost(name, "ms for a million", figure.applyAsDouble(large));
+    trial.note(name, "times", figure.applyAsDouble(large) / base);
+  }
+
+  private static Millis measure(int size) throws InterruptedException {
+    double dumpLocked = dumpLocked(size);
+    try (Scheduler scheduler = Scheduler.builder().build()) {
+      Diagnostics diagnostics = Diagnostics.of(scheduler);
+      List<Chan<Integer>> held = new ArrayList<>();
+      scheduler.run(() -> parkCrowd(size, held));
+      while (diagnostics.stats().idleProcs() < scheduler.maxProcs()) {
+        Thread.sleep(10);
+      }
+      check(size, diagnostics.stats().goroutines(State.WAITING));
+      System.gc();
+      double dump = time(size, () -> Long.parseLong(diagnostics.groupedDump().split(" ", 2)[0]));
+      double noLeaks = time(0, () -> diagnostics.leaks().size());
+      held.clear();
+      return new Millis(dump, dumpLocked, noLeaks, time(size, () -> diagnostics.leaks().size()));
+    }
   }
 
   /** One goroutine in a hundred holds a lock, and the 99 after it wait for that. */
@@ -81,43 +111,6 @@ public class MillionInspected extends Experiment {
           }
           new CountDownLatch(1).await();
         });
-  }
-
-  public void gmp(Trial trial) throws InterruptedException {
-    measure(SMALL);
-    Millis[] small = new Millis[SMALL_RUNS];
-    for (int i = 0; i < SMALL_RUNS; i++) {
-      small[i] = measure(SMALL);
-    }
-    Millis large = measure(LARGE);
-    report(trial, "grouped dump", Millis::dump, small, large);
-    report(trial, "check, none leaked", Millis::noLeaks, small, large);
-    report(trial, "check, all leaked", Millis::allLeaks, small, large);
-  }
-
-  private static void report(
-      Trial trial, String name, ToDoubleFunction<Millis> figure, Millis[] small, Millis large) {
-    double base = Stream.of(small).mapToDouble(figure).average().orElseThrow();
-    trial.cost(name, "ms for 100,000", base);
-    trial.cost(name, "ms for a million", figure.applyAsDouble(large));
-    trial.note(name, "times", figure.applyAsDouble(large) / base);
-  }
-
-  private static Millis measure(int size) throws InterruptedException {
-    try (Scheduler scheduler = Scheduler.builder().build()) {
-      Diagnostics diagnostics = Diagnostics.of(scheduler);
-      List<Chan<Integer>> held = new ArrayList<>();
-      scheduler.run(() -> parkCrowd(size, held));
-      while (diagnostics.stats().idleProcs() < scheduler.maxProcs()) {
-        Thread.sleep(10);
-      }
-      check(size, diagnostics.stats().goroutines(State.WAITING));
-      System.gc();
-      double dump = time(size, () -> Long.parseLong(diagnostics.groupedDump().split(" ", 2)[0]));
-      double noLeaks = time(0, () -> diagnostics.leaks().size());
-      held.clear();
-      return new Millis(dump, noLeaks, time(size, () -> diagnostics.leaks().size()));
-    }
   }
 
   private static void parkCrowd(int size, List<Chan<Integer>> held) {
