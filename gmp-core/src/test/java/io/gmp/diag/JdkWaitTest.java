@@ -3,6 +3,7 @@ package io.gmp.diag;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Body;
@@ -142,6 +143,7 @@ class JdkWaitTest {
   @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors are hidden")
   void waitingOnAMonitorIsNotHoldingIt() throws Exception {
     var account = new Account();
+    makeWaitHot(account);
     Goroutine waiter = parked("", () -> inside(account, account::wait));
     assertEquals(Account.class.getName(), infoOf(waiter).waitsFor());
     var entered = new CountDownLatch(1);
@@ -155,6 +157,38 @@ class JdkWaitTest {
       assertEquals(0, infoOf(blocked).ownerId());
     }
     entered.await();
+  }
+
+  @Test
+  @EnabledForJreRange(min = JRE.JAVA_25, disabledReason = "monitors are hidden")
+  void aWaitInsideSeveralMonitorsNamesTheInnermost() throws Exception {
+    var outer = new Object();
+    var account = new Account();
+    makeWaitHot(account);
+    Goroutine waiter = parked("", () -> inside(outer, () -> inside(account, account::wait)));
+    Goroutine inOneFrame = parked("", () -> waitInside(new Object(), new Account()));
+    assertEquals(Account.class.getName(), infoOf(waiter).waitsFor());
+    assertEquals(Account.class.getName(), infoOf(inOneFrame).waitsFor());
+    Goroutine blocked = parked("", () -> inside(outer, () -> {}));
+    assertEquals(waiter.id(), infoOf(blocked).ownerId());
+  }
+
+  private static void waitInside(Object outer, Object inner) throws InterruptedException {
+    synchronized (outer) {
+      synchronized (inner) {
+        while (true) {
+          inner.wait();
+        }
+      }
+    }
+  }
+
+  /** Once the JVM has compiled {@code Object.wait}, its frame no longer holds the receiver. */
+  private static void makeWaitHot(Object monitor) {
+    for (int i = 0; i < 10_000; i++) {
+      Thread.currentThread().interrupt();
+      assertThrows(InterruptedException.class, () -> inside(monitor, monitor::wait));
+    }
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.gmp.internal.jdk;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,23 +70,43 @@ final class ThreadSnapshot implements FrozenThread {
         return blocker;
       }
     }
-    return null;
+    return isInObjectWait() ? innermostMonitor() : null;
+  }
+
+  private boolean isInObjectWait() {
+    StackTraceElement[] frames = frames();
+    return frames.length != 0
+        && frames[0].getClassName().equals(Object.class.getName())
+        && frames[0].getMethodName().startsWith("wait");
+  }
+
+  /**
+   * The JVM forgets the receiver of {@code wait} once it has compiled that. The receiver is one of
+   * the entered monitors, and nearly always the latest. A wrong guess names a monitor that this
+   * thread holds, for which no other owner can be found, so it makes no false lock cycle.
+   */
+  private @Nullable Object innermostMonitor() {
+    List<Object> entered = enteredMonitors();
+    return entered.isEmpty() ? null : entered.getFirst();
   }
 
   /** Returns the objects whose monitors the thread holds. Waiting on one has released it. */
   @SuppressWarnings("ReferenceEquality")
   List<Object> heldMonitors() {
+    Object awaited = awaitedMonitor();
+    return enteredMonitors().reversed().stream().filter(monitor -> monitor != awaited).toList();
+  }
+
+  /** Returns the objects that the thread's frames have synchronized on, the latest first. */
+  private List<Object> enteredMonitors() {
     try {
-      if (!(boolean) OWNS_MONITORS.invokeExact(snapshot)) {
-        return List.of();
-      }
-      Object awaited = awaitedMonitor();
-      List<Object> held = new ArrayList<>();
-      for (int depth = frames().length - 1; depth >= 0; depth--) {
+      List<Object> entered = new ArrayList<>();
+      int depths = (boolean) OWNS_MONITORS.invokeExact(snapshot) ? frames().length : 0;
+      for (int depth = 0; depth < depths; depth++) {
         Stream<?> monitors = (Stream<?>) (Object) MONITORS_AT.invokeExact(snapshot, depth);
-        monitors.filter(monitor -> monitor != null && monitor != awaited).forEach(held::add);
+        monitors.filter(Objects::nonNull).forEach(entered::add);
       }
-      return held;
+      return entered;
     } catch (Throwable t) {
       throw Lookups.unchecked(t);
     }
