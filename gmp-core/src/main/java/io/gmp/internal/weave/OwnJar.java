@@ -28,7 +28,7 @@ final class OwnJar {
     try (var jar = new JarFile(path.toFile())) {
       Manifest manifest = jar.getManifest();
       String main = manifest == null ? null : manifest.getMainAttributes().getValue("Main-Class");
-      return (OwnJar.class.getPackageName() + ".Weave").equals(main) ? path : null;
+      return Entry.class.getName().equals(main) ? path : null;
     }
   }
 
