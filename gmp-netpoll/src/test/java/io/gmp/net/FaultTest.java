@@ -214,8 +214,8 @@ class FaultTest extends Fixture {
     }
 
     /**
-     * Loading a class from a directory takes a descriptor. A jar stays open. Classes that
-     * need Micrometer or JDK 25 are left out, since those may be missing.
+     * Loading a class from a directory takes a descriptor. A jar stays open. Classes that need
+     * Micrometer or JDK 25 are left out, since those may be missing.
      */
     private static void loadClassesBeside(Class<?> member) throws Exception {
       Path root = Path.of(member.getProtectionDomain().getCodeSource().getLocation().toURI());

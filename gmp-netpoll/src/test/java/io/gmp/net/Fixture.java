@@ -31,7 +31,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A scheduler for each test, connections that close with it, and shorthands. */
 abstract class Fixture {
-  static final InetSocketAddress LOOPBACK = new InetSocketAddress("127.0.0.1", 0);
+  static final InetSocketAddress LOOPBACK =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
   /** More than the kernel buffers of both ends hold. */
   static final int FLOOD = 32 << 20;
@@ -66,7 +67,7 @@ abstract class Fixture {
 
   Listener listen(Kind kind) throws IOException {
     if (kind == Kind.TCP6) {
-      InetAddress loopback = InetAddress.getByName("::1");
+      InetAddress loopback = InetAddress.getAllByName("::1")[0];
       assumeTrue(NetworkInterface.getByInetAddress(loopback) != null, "no IPv6");
       return closeLater(Net.listen(new InetSocketAddress(loopback, 0)));
     }

@@ -38,7 +38,7 @@ class DebugOptionsTest {
     assertEquals(
         List.of(
             "ignoring \"schedtrce=1\" in gmp.debug: expected one of schedtrace, scheddetail,"
-                + " deadlock"),
+                + " deadlock, accounting"),
         warnings);
   }
 
