@@ -3,13 +3,22 @@ package io.gmp.bench.harness;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Locale;
+import java.util.stream.Stream;
+import org.openjdk.jmh.util.ListStatistics;
 import org.openjdk.jmh.util.Statistics;
 
-/** A mean and the half-width of its 95 % confidence interval, which is NaN below three samples. */
+/**
+ * A mean and the half-width of its 95 % confidence interval, which is NaN below three JVMs.
+ *
+ * <p>The samples of one JVM share its compiled code and its heap's layout, and so agree better than
+ * JVMs do. Each JVM therefore counts as one sample.
+ */
 record Estimate(double mean, double error) {
   private static final int SIGNIFICANT_DIGITS = 3;
 
-  static Estimate of(Statistics samples) {
+  /** Takes the samples of each JVM. */
+  static Estimate acrossJvms(Stream<Statistics> jvms) {
+    var samples = new ListStatistics(jvms.mapToDouble(Statistics::getMean).toArray());
     return new Estimate(samples.getMean(), samples.getMeanErrorAt(0.95));
   }
 

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.SequencedMap;
 import java.util.stream.Stream;
 import org.openjdk.jmh.util.ListStatistics;
+import org.openjdk.jmh.util.Statistics;
 
 /** An {@link Experiment}, run in a new JVM for each contender, setting and number of Ps. */
 record ExperimentRace(Experiment experiment, List<String> contenders, Options options)
@@ -81,9 +82,10 @@ record ExperimentRace(Experiment experiment, List<String> contenders, Options op
   private Table measure(List<String> available, int procs, String setting)
       throws IOException, InterruptedException {
     record Cell(String contender, Metric metric) {}
-    var samples = new LinkedHashMap<Cell, ListStatistics>();
+    var jvms = new LinkedHashMap<Cell, List<Statistics>>();
     for (int round = 0; round < options.rounds(); round++) {
       for (String contender : available) {
+        var samples = new LinkedHashMap<Cell, ListStatistics>();
         for (String line : runTrial(contender, procs, setting)) {
           String[] fields = line.split("\t", -1);
           var metric = new Metric(fields[0], fields[1], Better.valueOf(fields[2]));
@@ -91,10 +93,13 @@ record ExperimentRace(Experiment experiment, List<String> contenders, Options op
               .computeIfAbsent(new Cell(contender, metric), _ -> new ListStatistics())
               .addValue(Double.parseDouble(fields[3]));
         }
+        samples.forEach(
+            (cell, values) -> jvms.computeIfAbsent(cell, _ -> new ArrayList<>()).add(values));
       }
     }
     var table = new Table();
-    samples.forEach((cell, values) -> table.put(cell.contender, cell.metric, Estimate.of(values)));
+    jvms.forEach(
+        (cell, each) -> table.put(cell.contender, cell.metric, Estimate.acrossJvms(each.stream())));
     return table;
   }
 

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.SequencedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.results.BenchmarkResult;
@@ -120,26 +122,39 @@ record JmhRace(String className, List<String> contenders, Options options) imple
   }
 
   private static void add(RunResult run, Table table) {
-    String contender = lastName(run.getParams().getBenchmark());
-    if (run.getParams().getMode() == Mode.Throughput) {
-      add(table, contender, "rate", Better.HIGHER, run.getPrimaryResult());
-    } else {
-      add(table, contender, "time", Better.LOWER, run.getPrimaryResult());
-    }
-    Result<?> cpu = run.getSecondaryResults().get(Usage.CPU);
-    if (cpu != null) {
-      add(table, contender, "CPU", Better.LOWER, cpu);
-    }
-    Result<?> allocated = run.getSecondaryResults().get(Usage.ALLOCATED);
-    if (allocated != null && !GoPeer.isContender(contender)) {
-      add(table, contender, "allocated", Better.NEITHER, allocated);
+    boolean rate = run.getParams().getMode() == Mode.Throughput;
+    Better better = rate ? Better.HIGHER : Better.LOWER;
+    add(run, table, rate ? "rate" : "time", better, BenchmarkResult::getPrimaryResult);
+    add(run, table, "CPU", Better.LOWER, jvm -> jvm.getSecondaryResults().get(Usage.CPU));
+    if (!GoPeer.isContender(lastName(run.getParams().getBenchmark()))) {
+      add(
+          run,
+          table,
+          "allocated",
+          Better.NEITHER,
+          jvm -> jvm.getSecondaryResults().get(Usage.ALLOCATED));
     }
   }
 
   private static void add(
-      Table table, String contender, String name, Better better, Result<?> result) {
-    var metric = new Metric(name, result.getScoreUnit(), better);
-    table.put(contender, metric, Estimate.of(result.getStatistics()));
+      RunResult run,
+      Table table,
+      String name,
+      Better better,
+      Function<BenchmarkResult, @Nullable Result<?>> figure) {
+    var results = new ArrayList<Result<?>>();
+    for (BenchmarkResult jvm : run.getBenchmarkResults()) {
+      Result<?> result = figure.apply(jvm);
+      if (result != null) {
+        results.add(result);
+      }
+    }
+    if (!results.isEmpty()) {
+      table.put(
+          lastName(run.getParams().getBenchmark()),
+          new Metric(name, results.getFirst().getScoreUnit(), better),
+          Estimate.acrossJvms(results.stream().map(Result::getStatistics)));
+    }
   }
 
   private static String setting(BenchmarkParams params) {

@@ -8,10 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * One contender's turn at an {@link Experiment}. Record a figure three times or more and the report
- * gives its mean with an error.
- */
+/** One contender's turn at an {@link Experiment}. A figure that is recorded again is averaged. */
 public final class Trial {
   private final String setting;
   private final Duration duration;

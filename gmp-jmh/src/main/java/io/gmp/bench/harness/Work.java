@@ -22,7 +22,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @OutputTimeUnit(NANOSECONDS)
 @Fork(1)
 @Warmup(iterations = 4, time = 400, timeUnit = MILLISECONDS)
-@Measurement(iterations = 6, time = 300, timeUnit = MILLISECONDS)
+@Measurement(iterations = 3, time = 300, timeUnit = MILLISECONDS)
 public abstract class Work {
   /** The threads each contender gets. {@link Jvm#flags} sizes the default schedulers to match. */
   @Param({"1", "2"})

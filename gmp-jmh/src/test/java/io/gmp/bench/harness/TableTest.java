@@ -4,8 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.gmp.bench.harness.Table.Better;
 import io.gmp.bench.harness.Table.Metric;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.openjdk.jmh.util.ListStatistics;
 
 class TableTest {
   private static final Metric TIME = new Metric("time", "ns", Better.LOWER);
@@ -25,6 +27,17 @@ class TableTest {
             "| gmp | 100 +- 3 |              |     2,500 |            |",
             "|   a | 200 +- 8 | 2.00 +- 0.10 |     5,000 |      0.500 |"),
         table.toString().lines().toList());
+  }
+
+  @Test
+  void anErrorIsAcrossJvmsHoweverWellTheSamplesOfEachAgree() {
+    assertEquals("20.0 +- 24.8", acrossJvms(10, 20, 30).toString());
+    assertEquals("15.0", acrossJvms(10, 20).toString());
+  }
+
+  private static Estimate acrossJvms(double... means) {
+    return Estimate.acrossJvms(
+        Arrays.stream(means).mapToObj(mean -> new ListStatistics(new double[] {mean, mean, mean})));
   }
 
   @Test
