@@ -79,7 +79,12 @@ public final class Engine implements PollerHost {
   /** Initialises the kernel's hidden classes that a running goroutine would be the first to use. */
   public static void initializeClasses() {
     Fields.initialize(
-        MethodHandles.lookup(), Accounting.class, BodyLoop.class, Guard.class, Timers.Alarm.class);
+        MethodHandles.lookup(),
+        Accounting.class,
+        BodyLoop.class,
+        Guard.class,
+        MainList.Spill.class,
+        Timers.Alarm.class);
   }
 
   /** Returns the engine whose thread is under the caller, if any. */

@@ -19,10 +19,8 @@ final class GList {
     addChain(g, g, 1);
   }
 
-  /**
-   * Appends {@code count} goroutines that are already linked from {@code first} to {@code last}.
-   */
-  void addChain(G first, G last, int count) {
+  /** Appends {@code count} goroutines that are linked from {@code first} to {@code last}. */
+  private void addChain(G first, G last, int count) {
     if (tail == null) {
       head = first;
     } else {

@@ -27,7 +27,7 @@ public final class GlobalQueue extends Padded {
   private final SharedList preempted = new SharedList();
   private final Inbox[] inboxes;
   private final SpinLock lock = new SpinLock();
-  private final GList main = new GList();
+  private final MainList main = new MainList();
 
   /** The size of {@link #main}: written under the lock, read without. */
   private volatile int size;
@@ -68,13 +68,20 @@ public final class GlobalQueue extends Padded {
   }
 
   void add(G g) {
-    addChain(g, g, 1);
-  }
-
-  void addChain(G first, G last, int count) {
     lock.lock();
     try {
-      main.addChain(first, last, count);
+      main.add(g);
+      size = main.size();
+    } finally {
+      lock.unlock();
+    }
+    added();
+  }
+
+  void add(MainList.Spill spill) {
+    lock.lock();
+    try {
+      main.add(spill);
       size = main.size();
     } finally {
       lock.unlock();

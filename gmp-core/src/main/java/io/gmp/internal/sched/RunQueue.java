@@ -6,6 +6,7 @@ import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.concurrent.Padded;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -102,19 +103,36 @@ public final class RunQueue extends Padded {
 
   private boolean spillHalf(int h, G last) {
     int half = slots.length / 2;
+    MainList.Spill spill;
+    try {
+      spill = new MainList.Spill(half + 1);
+    } catch (OutOfMemoryError e) {
+      spillOneByOne(half); // A wake-up must not fail.
+      return false;
+    }
     if (!HEAD.compareAndSet(this, h, h + half)) {
       return false;
     }
-    G first = claim(h);
-    G previous = first;
-    for (int i = 1; i < half; i++) {
-      G g = claim(h + i);
-      previous.link = g;
-      previous = g;
-    }
-    previous.link = last;
-    overflow.addChain(first, last, half + 1);
+    int from = h & (slots.length - 1);
+    int untilEnd = Math.min(half, slots.length - from);
+    System.arraycopy(slots, from, spill.goroutines, 0, untilEnd);
+    System.arraycopy(slots, 0, spill.goroutines, untilEnd, half - untilEnd);
+    Arrays.fill(slots, from, from + untilEnd, null);
+    Arrays.fill(slots, 0, half - untilEnd, null);
+    spill.goroutines[half] = last;
+    overflow.add(spill);
     return true;
+  }
+
+  /** Moves up to {@code count} from the ring to the global queue, and needs no memory for that. */
+  private void spillOneByOne(int count) {
+    for (int i = 0; i < count; i++) {
+      G g = poll();
+      if (g == null) {
+        return;
+      }
+      overflow.add(g);
+    }
   }
 
   /** Owner only. Empties a slot whose index the owner has taken by moving the head. */
@@ -139,6 +157,16 @@ public final class RunQueue extends Padded {
     }
     tail = t + count;
     return rest;
+  }
+
+  /** Owner only. Appends {@code count} goroutines of an array, which must fit. */
+  void addAll(@Nullable G[] source, int from, int count) {
+    int t = tail;
+    int to = t & (slots.length - 1);
+    int untilEnd = Math.min(count, slots.length - to);
+    System.arraycopy(source, from, slots, to, untilEnd);
+    System.arraycopy(source, from + untilEnd, slots, 0, count - untilEnd);
+    tail = t + count;
   }
 
   /** Takes runnext. The owner and thieves may both call this. */
@@ -220,9 +248,10 @@ public final class RunQueue extends Padded {
   /** Owner only. Moves everything to the global queue, runnext first, and sweeps. */
   void spillAll() {
     G first = pollNext();
-    for (G g = first != null ? first : poll(); g != null; g = poll()) {
-      overflow.add(g); // One by one: this also runs when there is no memory for a list.
+    if (first != null) {
+      overflow.add(first);
     }
+    spillOneByOne(Integer.MAX_VALUE);
   }
 
   /** Owner only. */

@@ -72,7 +72,7 @@ class SharedList extends Padded {
     }
   }
 
-  final void drainTo(GList target) {
+  final void drainTo(MainList target) {
     if (size != 0) {
       lock.lock();
       try {
