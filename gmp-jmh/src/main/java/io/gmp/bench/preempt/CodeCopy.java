@@ -25,13 +25,14 @@ public final class CodeCopy extends URLClassLoader {
     this.workload = workload;
     directory = Files.createTempDirectory("gmp-code");
     String packagePath = workload.getPackageName().replace('.', '/');
-    Path classes = Files.createDirectories(directory.resolve(packagePath));
+    Path root = directory.resolve("classes");
+    Path classes = Files.createDirectories(root.resolve(packagePath));
     try (Stream<Path> files = Files.list(home(workload).resolve(packagePath))) {
       for (Path file : files.toList()) {
         Files.copy(file, classes.resolve(file.getFileName()));
       }
     }
-    addURL(directory.toUri().toURL());
+    addURL(root.toUri().toURL());
     for (Class<?> library : libraries) {
       Path jar = home(library);
       addURL(Files.copy(jar, directory.resolve(jar.getFileName())).toUri().toURL());
