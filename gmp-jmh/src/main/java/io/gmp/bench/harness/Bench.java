@@ -68,7 +68,7 @@ public final class Bench {
   private static boolean runAll(List<Race> races, List<String> skipped, Chart chart) {
     System.out.printf(
         "%s. A lead above 1 means that gmp is that many times better.%n"
-            + "Errors are 95 %% confidence intervals across JVMs, and need -f 3 or more.%n",
+            + "Errors are standard deviations across JVMs, and need -f 2 or more.%n",
         platform());
     boolean allRan = true;
     for (Race race : races) {

@@ -8,7 +8,7 @@ import org.openjdk.jmh.util.ListStatistics;
 import org.openjdk.jmh.util.Statistics;
 
 /**
- * A mean and the half-width of its 95 % confidence interval, which is NaN below three JVMs.
+ * A mean and the standard deviation across JVMs, which is NaN if there was only one.
  *
  * <p>The samples of one JVM share its compiled code and its heap's layout, and so agree better than
  * JVMs do. Each JVM therefore counts as one sample.
@@ -19,7 +19,7 @@ record Estimate(double mean, double error) {
   /** Takes the samples of each JVM. */
   static Estimate acrossJvms(Stream<Statistics> jvms) {
     var samples = new ListStatistics(jvms.mapToDouble(Statistics::getMean).toArray());
-    return new Estimate(samples.getMean(), samples.getMeanErrorAt(0.95));
+    return new Estimate(samples.getMean(), samples.getStandardDeviation());
   }
 
   /** The quotient of two independent estimates, with the error propagated to first order. */

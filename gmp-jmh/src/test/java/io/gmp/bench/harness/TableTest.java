@@ -31,8 +31,8 @@ class TableTest {
 
   @Test
   void anErrorIsAcrossJvmsHoweverWellTheSamplesOfEachAgree() {
-    assertEquals("20.0 +- 24.8", acrossJvms(10, 20, 30).toString());
-    assertEquals("15.0", acrossJvms(10, 20).toString());
+    assertEquals("20.0 +- 10.0", acrossJvms(10, 20, 30).toString());
+    assertEquals("10.0", acrossJvms(10).toString());
   }
 
   private static Estimate acrossJvms(double... means) {
