@@ -19,6 +19,9 @@ import workloads.Xorshift;
 
 /** One connection to a {@link ComputeServer}, used by platform threads for one group's work. */
 final class Client {
+  /** A server that says nothing for this long has starved the connection. */
+  private static final int STARVED_MILLIS = 3_000;
+
   private final int group;
   private final DataInputStream in;
   private final DataOutputStream out;
@@ -45,6 +48,7 @@ final class Client {
     this.group = group;
     var socket = new Socket(InetAddress.getLoopbackAddress(), port);
     socket.setTcpNoDelay(true);
+    socket.setSoTimeout(STARVED_MILLIS);
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
     out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
   }

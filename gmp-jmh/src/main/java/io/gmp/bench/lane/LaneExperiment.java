@@ -6,8 +6,10 @@ import io.gmp.bench.harness.GoPeer;
 import io.gmp.bench.harness.Trial;
 import io.gmp.bench.harness.Work;
 import io.gmp.bench.preempt.CodeCopy;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.IntFunction;
@@ -42,13 +44,21 @@ public abstract class LaneExperiment extends Experiment {
     serveInLanes(trial, new Xorshift());
   }
 
+  /** While jobs keep every carrier's own queue full, the JDK may never read a socket. */
   public void virtualThreads(Trial trial) throws Exception {
+    try {
+      serveWithSemaphores(trial, Thread::startVirtualThread);
+    } catch (SocketTimeoutException | ExecutionException e) {
+      if (!(e instanceof SocketTimeoutException || e.getCause() instanceof SocketTimeoutException)) {
+        throw e;
+      }
+      trial.note("no answer in 3 s", "runs", 1);
+    }
+  }
+
+  void serveWithSemaphores(Trial trial, Executor readers) throws Exception {
     List<Group> groups = groups(trial);
-    serve(
-        trial,
-        new Xorshift(),
-        Thread::startVirtualThread,
-        i -> Dispatcher.semaphore(groups.get(i)));
+    serve(trial, new Xorshift(), readers, i -> Dispatcher.semaphore(groups.get(i)));
   }
 
   public void platformPools(Trial trial) throws Exception {

@@ -10,6 +10,12 @@ public class Shares extends LaneExperiment {
     return List.of(new Group(300, 3), new Group(100, 1));
   }
 
+  /** The connections only count jobs here, so they get threads that the jobs cannot starve. */
+  @Override
+  public void virtualThreads(Trial trial) throws Exception {
+    serveWithSemaphores(trial, Thread.ofPlatform()::start);
+  }
+
   @Override
   void measure(int port, Trial trial) throws Exception {
     var few = new Client(port, 0);
