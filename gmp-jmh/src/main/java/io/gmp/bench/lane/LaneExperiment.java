@@ -110,9 +110,15 @@ public abstract class LaneExperiment extends Experiment {
     return 1e9 * steps * trial.procs() / fastest;
   }
 
-  /** Has the server's and the client's code compiled, by many small requests. */
+  /**
+   * Has the server's and the client's code compiled, by many small requests. The pauses leave the
+   * compiler the cores, of which it would otherwise take a quarter during the measurement.
+   */
   static void warmUp(Client client) throws Exception {
-    client.load(20_000, MILLI / 100, WARM_UP).get();
-    Thread.sleep(WARM_UP.dividedBy(2));
+    for (int round = 0; round < 3; round++) {
+      client.load(30_000, MILLI / 100, WARM_UP.dividedBy(2)).get();
+      client.load(30_000, MILLI / 5, WARM_UP.dividedBy(10)).get();
+      Thread.sleep(WARM_UP.dividedBy(2));
+    }
   }
 }

@@ -53,6 +53,6 @@ public class JettyBesideHeavy extends JettyExperiment {
     trial.cost("fast median", "ms", probe.medianMillis());
     trial.cost("fast 99th percentile", "ms", probe.p99Millis());
     trial.note("fast", "requests", (double) probe.requests());
-    trial.rate("heavy", "1/s", load.await().perSecond());
+    trial.rate("heavy", "1/s", load.awaitEvenIfStarved().perSecond());
   }
 }

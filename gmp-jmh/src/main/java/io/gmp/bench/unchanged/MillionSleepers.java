@@ -2,13 +2,11 @@ package io.gmp.bench.unchanged;
 
 import io.gmp.bench.harness.Experiment;
 import io.gmp.bench.harness.Trial;
-import io.gmp.bench.harness.Work;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
 /**
@@ -22,7 +20,7 @@ public class MillionSleepers extends Experiment {
   /** Room for the million from the start, so that the time is not that of growing the heap. */
   @Override
   protected List<String> jvmFlags(String contender) {
-    return List.of("-Xms3g");
+    return List.of("-Xms4g");
   }
 
   public void gmp(Trial trial) throws Exception {
@@ -52,21 +50,21 @@ public class MillionSleepers extends Experiment {
 
   private static void sleepAll(ExecutorService executor, int tasks, Duration nap)
       throws InterruptedException {
-    LongAdder woken = submit(executor, tasks, nap);
+    // Closing first would take a new branch in the JDK's executor, and deoptimise every sleeper.
+    submit(executor, tasks, nap).await();
     executor.close();
-    Work.check(tasks, woken.sum());
   }
 
-  /** Returns the count of tasks that have woken, once all have started. */
-  private static LongAdder submit(ExecutorService executor, int tasks, Duration nap)
+  /** Returns a latch that opens when all have woken, once all have started. */
+  private static CountDownLatch submit(ExecutorService executor, int tasks, Duration nap)
       throws InterruptedException {
     CountDownLatch started = new CountDownLatch(tasks);
-    LongAdder woken = new LongAdder();
+    CountDownLatch woken = new CountDownLatch(tasks);
     Runnable sleeper =
         () -> {
           started.countDown();
           sleep(nap);
-          woken.increment();
+          woken.countDown();
         };
     for (int i = 0; i < tasks; i++) {
       executor.execute(sleeper);
