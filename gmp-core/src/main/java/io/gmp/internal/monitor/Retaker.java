@@ -165,7 +165,11 @@ final class Retaker {
         overrun(p, m, now);
       }
     } else if (slice != 0 && now - sample.sliceStart >= slice) {
-      expire(p, m, sample, now);
+      if (stalled) {
+        expire(p, m, sample, now);
+      } else {
+        p.expireSlice(); // A chain ends at its next switch. Its latest link is no hog.
+      }
       if (stalled && trusted && now - sample.expiredAt >= slice && isNeeded(p)) {
         overrun(p, m, now);
       }

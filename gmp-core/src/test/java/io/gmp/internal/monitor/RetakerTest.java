@@ -1,6 +1,8 @@
 package io.gmp.internal.monitor;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Config;
@@ -36,5 +38,24 @@ final class RetakerTest {
       retaker.inspect(pass, false);
     }
     assertEquals(List.of(procs[0]), fired);
+  }
+
+  /** Its latest link has hardly run, and as a preempted goroutine it would wait for many slices. */
+  @Test
+  void aChainThatUsesUpItsSliceEndsAtASwitchAndOnlyAHogIsPreempted() {
+    long slice = 1_000;
+    Engine engine = new Engine(new Config("test", 1, slice, 10, 0, 1 << 20, false, 1), this);
+    Retaker retaker = new Retaker(engine);
+    P p = engine.procs().inUse()[0];
+    Ms.occupy(engine, p);
+    retaker.inspect(1, false);
+
+    Ms.dispatchNext(p);
+    retaker.inspect(1 + slice, false);
+    assertTrue(Ms.isSliceOver(p));
+    assertFalse(Ms.isAskedToYield(p));
+
+    retaker.inspect(2 + slice, false);
+    assertTrue(Ms.isAskedToYield(p));
   }
 }

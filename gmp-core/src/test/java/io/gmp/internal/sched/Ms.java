@@ -41,6 +41,19 @@ public final class Ms {
     p.schedTick++;
   }
 
+  /** As {@link #dispatch}, from runnext, which goes on with the slice. */
+  public static void dispatchNext(P p) {
+    p.nextTick++;
+  }
+
+  public static boolean isSliceOver(P p) {
+    return p.sliceExpired;
+  }
+
+  public static boolean isAskedToYield(P p) {
+    return p.m.preempt;
+  }
+
   /** Waits until sysmon, which must be awake, has had that many chances to act. */
   static void awaitSysmonPasses(Engine engine, int count) {
     for (int i = 0; i < count; i++) {
