@@ -49,7 +49,8 @@ public abstract class LaneExperiment extends Experiment {
     try {
       serveWithSemaphores(trial, Thread::startVirtualThread);
     } catch (SocketTimeoutException | ExecutionException e) {
-      if (!(e instanceof SocketTimeoutException || e.getCause() instanceof SocketTimeoutException)) {
+      if (!(e instanceof SocketTimeoutException
+          || e.getCause() instanceof SocketTimeoutException)) {
         throw e;
       }
       trial.note("no answer in 3 s", "runs", 1);
