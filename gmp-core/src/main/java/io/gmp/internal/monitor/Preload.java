@@ -14,6 +14,7 @@ import io.gmp.internal.sched.Extras;
 import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.Lanes;
 import io.gmp.internal.sched.M;
+import io.gmp.internal.sched.RunQueue;
 import io.gmp.internal.sched.SafePoint;
 import io.gmp.internal.sched.Simulator;
 import io.gmp.internal.sched.Stack;
@@ -85,7 +86,7 @@ final class Preload implements Runnable {
    * full, and reading a class file takes monitors where a goroutine may be first in line.
    */
   private static void loadRarePaths() {
-
+    RunQueue.preload();
     initialize(Launcher.class, BlockProbe.class, Log.class);
     Queue<Object> spareStacks = new MpmcAtomicArrayQueue<>(2);
     spareStacks.offer(spareStacks.size());

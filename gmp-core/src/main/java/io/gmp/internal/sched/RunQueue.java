@@ -56,6 +56,18 @@ public final class RunQueue extends Padded {
     swept = firstIndex;
   }
 
+  /**
+   * Takes a scratch queue through its operations. The JVM allocates when it first links each atomic
+   * one, and running out of memory there would lose a goroutine that is between two places.
+   */
+  public static void preload() {
+    RunQueue queue = new RunQueue(new GlobalQueue(1), 2, 0);
+    for (int i = 0; i < 4; i++) {
+      queue.addNext(new Placeholder());
+    }
+    queue.spillAll();
+  }
+
   /** Owner only. Returns a new queue that holds all that this one did. */
   RunQueue moveToNewQueue() {
     RunQueue fresh = new RunQueue(overflow, slots.length, 0);
@@ -317,5 +329,14 @@ public final class RunQueue extends Padded {
         return h == t && !hasNext;
       }
     }
+  }
+
+  /** A goroutine that is never run. */
+  private static final class Placeholder extends G {
+    @Override
+    protected void execute() {}
+
+    @Override
+    protected void failed(Throwable failure) {}
   }
 }
