@@ -11,6 +11,7 @@ import io.gmp.Lane;
 import io.gmp.diag.Diagnostics;
 import io.gmp.diag.GoroutineInfo;
 import io.gmp.diag.Profile;
+import io.gmp.internal.jdk.JdkFeatures;
 import io.gmp.testing.Await;
 import java.time.Duration;
 import java.util.List;
@@ -104,26 +105,22 @@ final class AdoptedDiagnosticsTest {
     public static void itsDeadlockIsFoundAndItsWaitsAreProfiled() throws Exception {
       Diagnostics diagnostics = Diagnostics.of(Go.scheduler());
       var lock = new ReentrantLock();
-      var monitor = new Object();
+      Object other = JdkFeatures.monitorsPin() ? new ReentrantLock() : new Object();
       var bothHold = new Phaser(2);
       Runnable lockFirst =
           () -> {
             lock.lock();
             bothHold.arriveAndAwaitAdvance();
-            synchronized (monitor) {
-              lock.unlock();
-            }
+            holding(other, lock::unlock);
           };
-      Runnable monitorFirst =
+      Runnable thenLock =
           () -> {
-            synchronized (monitor) {
-              bothHold.arriveAndAwaitAdvance();
-              assertThrows(InterruptedException.class, lock::lockInterruptibly);
-            }
+            bothHold.arriveAndAwaitAdvance();
+            assertThrows(InterruptedException.class, lock::lockInterruptibly);
           };
       try (Profile blocks = diagnostics.blockProfile()) {
         Thread a = Thread.ofVirtual().name("a").start(lockFirst);
-        Thread b = Thread.ofVirtual().name("b").start(monitorFirst);
+        Thread b = Thread.ofVirtual().name("b").start(() -> holding(other, thenLock));
         Await.until(() -> !diagnostics.lockCycles().isEmpty());
         List<GoroutineInfo> cycle = diagnostics.lockCycles().getFirst();
         assertEquals(List.of("a", "b"), cycle.stream().map(GoroutineInfo::name).toList());
@@ -133,7 +130,20 @@ final class AdoptedDiagnosticsTest {
         a.join();
         b.join();
         String text = blocks.text();
-        assertTrue(text.contains("(ReentrantLock)]") && text.contains("[synchronized]"), text);
+        assertTrue(text.contains("(ReentrantLock)]"), text);
+        assertEquals(!JdkFeatures.monitorsPin(), text.contains("[synchronized]"), text);
+      }
+    }
+
+    private static void holding(Object lockOrMonitor, Runnable action) {
+      if (lockOrMonitor instanceof ReentrantLock lock) {
+        lock.lock();
+        action.run();
+        lock.unlock();
+      } else {
+        synchronized (lockOrMonitor) {
+          action.run();
+        }
       }
     }
 

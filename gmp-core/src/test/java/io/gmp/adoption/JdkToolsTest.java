@@ -48,8 +48,10 @@ final class JdkToolsTest {
       String dump = Files.readString(file);
       Files.delete(file);
       assertTrue(dump.matches("(?s).*\"order-7\" virtual[^#]*CountDownLatch.await.*"), dump);
-      String scheduler = jcmd("Thread.vthread_scheduler");
-      assertTrue(scheduler.contains("gmp scheduler \"gmp\" [parallelism = 2"), scheduler);
+      if (Runtime.version().feature() >= 25) { // JDK 21 has no such command.
+        String scheduler = jcmd("Thread.vthread_scheduler");
+        assertTrue(scheduler.contains("gmp scheduler \"gmp\" [parallelism = 2"), scheduler);
+      }
       end.countDown();
     }
 

@@ -161,7 +161,7 @@ class LockCyclesTest {
     var release = new CountDownLatch(1);
     Body wait = release::await;
     for (int i = 0; i < length; i++) {
-      Object own = i % 4 == 0 ? new ReentrantLock() : new Object();
+      Object own = i % 4 == 0 || JdkFeatures.monitorsPin() ? new ReentrantLock() : new Object();
       Body next = wait;
       Body inside =
           () -> {
