@@ -7,6 +7,7 @@ import japicmp.model.AccessModifier;
 import japicmp.model.JApiClass;
 import japicmp.model.JApiCompatibility;
 import japicmp.model.JApiCompatibilityChangeType;
+import japicmp.model.JApiHasAccessModifier;
 import javassist.CtClass;
 
 /** A method may be added to a sealed interface, since no user has implemented it. */
@@ -81,12 +82,21 @@ void compare(JApiClass type, CtClass old) {
 }
 
 void note(String what, JApiCompatibility element, boolean sealed) {
+  if (element instanceof JApiHasAccessModifier member && wasHidden(member)) {
+    return;
+  }
   for (var change : element.getCompatibilityChanges()) {
     boolean compatible = change.isBinaryCompatible() && change.isSourceCompatible();
     if (!compatible && !(sealed && harmlessIfSealed.contains(change.getType()))) {
       breaks.add(what + ": " + change.getType());
     }
   }
+}
+
+/** japicmp also reports package-private members, which no user could call. */
+boolean wasHidden(JApiHasAccessModifier member) {
+  AccessModifier old = member.getAccessModifier().getOldModifier().orElse(AccessModifier.PUBLIC);
+  return old == AccessModifier.PACKAGE_PROTECTED || old == AccessModifier.PRIVATE;
 }
 
 void compareBeyondJapicmp(CtClass old, CtClass today) {
