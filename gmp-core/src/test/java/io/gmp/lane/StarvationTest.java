@@ -15,6 +15,7 @@ import io.gmp.internal.sched.G;
 import io.gmp.internal.sched.LaneState;
 import io.gmp.testing.Hogs;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -71,6 +72,30 @@ final class StarvationTest {
       Lane api = scheduler.lane("api").build();
       assertTrue(endsBesideChain(scheduler, () -> api.call(() -> 1)));
     }
+  }
+
+  /** Two percent of all those Ps would be more than the one thread has. */
+  @Test
+  void besideTheBackgroundWhenMostPsCanGetNoThread() throws Exception {
+    try (Scheduler scheduler = Scheduler.builder().maxProcs(256).maxThreads(1).build()) {
+      Callable<Boolean> flood =
+          () -> {
+            for (int step = 0; step < FLOOD; step++) {
+              burnAndYield();
+            }
+            Victim victim = new Victim(scheduler);
+            for (int step = 0; step < FLOOD && !victim.isDone(); step++) {
+              burnAndYield();
+            }
+            return victim.isDone();
+          };
+      assertTrue(scheduler.lane("batch").background().build().async(flood).get());
+    }
+  }
+
+  private static void burnAndYield() {
+    Computing.burn(50);
+    Go.gosched();
   }
 
   @Test

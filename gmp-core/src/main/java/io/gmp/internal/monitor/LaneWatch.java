@@ -40,7 +40,9 @@ final class LaneWatch {
     if (!lanes.areInUse()) {
       return;
     }
-    if (lanes.chooser().accrue(Math.min(now - lastPass, MAX_GAP_NANOS))) {
+    // Idle Ps do not count: if they can get no thread, their share would fill the busy ones.
+    int busy = Math.max(1, procs.count() - idle.procs());
+    if (lanes.chooser().accrue(busy * Math.min(now - lastPass, MAX_GAP_NANOS))) {
       idle.recheck();
     }
     lastPass = now;

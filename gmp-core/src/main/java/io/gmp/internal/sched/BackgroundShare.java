@@ -2,7 +2,7 @@ package io.gmp.internal.sched;
 
 /**
  * Says when background lanes may have a P: while a core is spare, or on a credit that grows by 2 %
- * of the Ps' time. Written under the lock of {@link LaneChooser}, and read without.
+ * of the busy Ps' time. Written under the lock of {@link LaneChooser}, and read without.
  *
  * <p>A background overrun has a core whatever the scheduler wants. While there are any the credit
  * only trickles, but it never stops: other background goroutines may hold locks.
@@ -61,10 +61,10 @@ final class BackgroundShare {
     }
   }
 
-  /** Adds the share of {@code nanos} that the background has waited. */
+  /** Adds the share of that much time of the Ps, for which the background has waited. */
   void accrue(long nanos) {
     int slowdown = Math.max(1, backgroundOverruns * SLOWDOWN_PER_OVERRUN);
-    addCredit(nanos * procs.count() * PERCENT / 100 / slowdown);
+    addCredit(nanos * PERCENT / 100 / slowdown);
   }
 
   void spend(long nanos) {

@@ -337,8 +337,8 @@ public final class LaneChooser extends Padded {
   }
 
   /**
-   * Sysmon only, at each pass. Gives waiting background lanes their share of the time that has
-   * passed. Returns whether the caller must wake a P.
+   * Sysmon only, at each pass. Gives waiting background lanes their share of that much time, summed
+   * over the Ps. Returns whether the caller must wake a P.
    */
   public boolean accrue(long nanos) {
     if (background.size() == 0) {

@@ -189,7 +189,7 @@ final class ShareModelTest {
         for (int other = 1; other < ps.length; other++) {
           id = turnEnd[other] < turnEnd[id] ? other : id;
         }
-        chooser.accrue(turnEnd[id] - now);
+        chooser.accrue(ps.length * (turnEnd[id] - now));
         now = turnEnd[id];
         if (turn[id] != 0) {
           chooser.charge(ps[id].lane, turn[id]);
