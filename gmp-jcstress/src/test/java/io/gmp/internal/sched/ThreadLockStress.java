@@ -42,6 +42,7 @@ public final class ThreadLockStress {
     final Meeting meeting = new Meeting();
     private final Stack stack = rig.stackFor(rig.tally.newG());
     private volatile boolean resumed;
+    volatile boolean neverQueued;
 
     void yieldP() {
       try {
@@ -59,6 +60,9 @@ public final class ThreadLockStress {
     /** Does what {@link M} does with such a goroutine, and returns whether that goes on. */
     String dequeue() {
       while (rig.engine.global.pollThreadLocked() == null) {
+        if (neverQueued) {
+          return "never queued";
+        }
         Thread.onSpinWait();
       }
       stack.lock.resume(other.release());
@@ -97,15 +101,24 @@ public final class ThreadLockStress {
 
     @Actor
     public void goroutine() {
-      locked.yieldP();
+      try {
+        locked.yieldP();
+      } catch (AssertionError listedTwice) {
+        locked.neverQueued = true;
+      }
     }
 
     @Actor
     public void sysmon(LL_Result result) {
       locked.meeting.meet();
-      locked.rig.engine.handoff.retake(
-          locked.first, locked.m, M.Loss.BLOCKED, locked.first.progress());
-      result.r1 = locked.dequeue();
+      try {
+        locked.rig.engine.handoff.retake(
+            locked.first, locked.m, M.Loss.BLOCKED, locked.first.progress());
+        result.r1 = locked.dequeue();
+      } catch (AssertionError listedTwice) {
+        locked.dequeue();
+        result.r1 = "listed twice";
+      }
     }
 
     @Arbiter
