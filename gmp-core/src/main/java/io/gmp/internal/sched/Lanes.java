@@ -160,7 +160,13 @@ public final class Lanes {
     g.ensureExtras();
     Membership inner = new Membership(lane, entry, g.membership());
     lane.countGoroutines(1);
-    switchTo(stack, inner, Stack.Requeue.GLOBAL);
+    try {
+      switchTo(stack, inner, Stack.Requeue.GLOBAL);
+    } catch (VirtualMachineError e) {
+      g.ensureExtras().membership = inner.outer(); // The caller will not move back.
+      inner.end();
+      throw e;
+    }
   }
 
   /** Undoes {@link #moveCaller}, and frees the place. */

@@ -70,8 +70,8 @@ public final class ThreadLock {
     } catch (OutOfMemoryError e) {
       return; // It goes on, and tries again at a later safe point.
     }
+    VirtualThreads.pin(); // First, since its first call needs memory.
     stack.lock = lock;
-    VirtualThreads.pin();
     try {
       lock.yieldTo(where);
     } finally {
