@@ -97,7 +97,8 @@ class FlameGraph {
     frame.tabIndex = -1;
     Object.assign(frame.style, {left: `${100 * left}%`, width: `${100 * width}%`, top: `${FLAME_ROW * node.depth}px`});
     frame.style.setProperty("--shade", shadeOf(node.name));
-    frame.onpointerenter = frame.onfocus = () => this.#caption.textContent = about;
+    // A redraw also enters a frame under a resting pointer, which must not undo a move by the keyboard.
+    frame.onpointermove = frame.onfocus = () => this.#caption.textContent = about;
     frame.onkeydown = event => this.#move(node, event);
     this.#buttons.set(node, frame);
     return frame;
