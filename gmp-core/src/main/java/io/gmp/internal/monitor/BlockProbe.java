@@ -10,9 +10,9 @@ final class BlockProbe {
   /** Whether the latest look found the M running. */
   private boolean computing;
 
-  /** Forgets the looks so far. The M has moved on to another goroutine. */
+  /** Forgets the looks so far. The M has moved on to another goroutine, so it was running. */
   void reset() {
-    computing = false;
+    computing = true;
   }
 
   /** Returns whether {@code m} has said that it blocks, or Java knows it. Cheap. */
