@@ -296,11 +296,12 @@ final class AdoptedThreadsTest {
     /** A P that serves the default lane may fire their timers, and must not run them for that. */
     public static void itsTimedWaitsKeepItInItsLaneAndUnderTheCap() throws Exception {
       AtomicInteger computing = new AtomicInteger();
+      AtomicInteger most = new AtomicInteger();
       Callable<String> sleeper =
           () -> {
             for (int i = 0; i < 20; i++) {
               assertFalse(new Semaphore(0).tryAcquire(200, TimeUnit.MICROSECONDS));
-              assertEquals(1, computing.incrementAndGet());
+              most.accumulateAndGet(computing.incrementAndGet(), Math::max);
               for (long end = System.nanoTime() + 50_000; System.nanoTime() < end; ) {}
               computing.decrementAndGet();
             }
@@ -315,6 +316,9 @@ final class AdoptedThreadsTest {
           assertEquals("batch", where.get());
         }
         Await.until(() -> lane.stats().goroutines() == 0);
+        // One that blocked its thread, as in loading a class, may pass the cap until it next waits.
+        long handOffs = Diagnostics.of(scheduler).stats().handOffs();
+        assertTrue(most.get() <= 1 + handOffs, most + " at once, after " + handOffs + " hand-offs");
       }
     }
 

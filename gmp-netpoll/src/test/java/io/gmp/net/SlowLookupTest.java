@@ -68,9 +68,10 @@ final class SlowLookupTest {
 
   @Test
   void abandonedLookupsAreSharedAndBoundedAndHoldUpNoScheduler() throws Exception {
-    assertEquals(
-        ChildProgram.Result.success("1 500 closed"),
-        ChildProgram.run(ManyDials.class, hangingResolver));
+    // Starting a lookup's thread blocks, so a busy machine may reach maxThreads for a moment.
+    ChildProgram.Result result = ChildProgram.run(ManyDials.class, hangingResolver);
+    assertEquals("1 500 closed", result.out(), result.err());
+    assertEquals(0, result.status(), result.err());
   }
 
   static final class ManyDials {

@@ -201,7 +201,11 @@ public final class Lanes {
    * it cannot, and just goes on; but in a lane that has a cap it waits on its own thread.
    */
   static void yieldToOwnLane(Stack stack, Stack.Requeue where) {
-    stack.yieldTo(where);
+    if (!stack.yieldTo(where)) {
+      // Waiting here would need another thread, and so memory too. It tries again later.
+      requireNonNull(M.current()).preempt = true;
+      return;
+    }
     Lanes lanes = stack.engine.lanes;
     G g = requireNonNull(stack.g);
     if (lanes.queuing(g).isCapped() && !lanes.isServed(g, requireNonNull(M.current()))) {

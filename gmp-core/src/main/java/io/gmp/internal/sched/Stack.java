@@ -313,20 +313,28 @@ public final class Stack extends StackState implements AdoptingPool.Adopter {
     }
   }
 
-  /** Unmounts the calling goroutine and requeues it. Returns at once if it is pinned. */
+  /**
+   * Unmounts the calling goroutine and requeues it. Returns at once if it is pinned.
+   *
+   * @return false if the heap had no room for its frames
+   */
   @SuppressWarnings("ThreadPriorityCheck")
-  public void yieldTo(Requeue where) {
+  public boolean yieldTo(Requeue where) {
     if (lock != null) {
       lock.yieldTo(where);
-      return;
+      return true;
     }
     requeue = where;
     try {
       Thread.yield();
-    } catch (StackOverflowError | OutOfMemoryError e) {
+    } catch (StackOverflowError e) {
       // The frames do not fit in a heap chunk, so the goroutine goes on as if it were pinned.
+    } catch (OutOfMemoryError e) {
+      return false;
+    } finally {
+      requeue = null;
     }
-    requeue = null;
+    return true;
   }
 
   public @Nullable Object waiter() {
