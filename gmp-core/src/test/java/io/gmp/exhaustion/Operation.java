@@ -200,12 +200,23 @@ enum Operation {
     return group;
   }
 
+  /** The peer shares the heap. A receive that finds no memory has taken nothing. */
+  private static Integer receiveDespiteShortage(Chan<Integer> chan) throws InterruptedException {
+    while (true) {
+      try {
+        return chan.receive();
+      } catch (OutOfMemoryError e) {
+        // There will be room again.
+      }
+    }
+  }
+
   private static Trial sending(Chan<Integer> chan, Body send) {
     AtomicInteger received = new AtomicInteger();
     Await.parked(
         Go.spawn(
             () -> {
-              while (chan.receive() != null) {
+              while (receiveDespiteShortage(chan) != null) {
                 received.incrementAndGet();
               }
             }));

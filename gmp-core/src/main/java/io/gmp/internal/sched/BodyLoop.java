@@ -104,7 +104,15 @@ final class BodyLoop implements Runnable {
     try {
       g.failed(failure);
     } catch (Throwable second) {
-      Log.warn("could not report the failure of goroutine " + g.id, second);
+      warnUnreported(g, second);
+    }
+  }
+
+  private static void warnUnreported(G g, Throwable cause) {
+    try {
+      Log.warn("could not report the failure of goroutine " + g.id, cause);
+    } catch (OutOfMemoryError e) {
+      // The goroutine must still end, or its joiners would wait for ever.
     }
   }
 

@@ -154,8 +154,12 @@ public final class P extends Padded {
     }
     m = null;
     holder.preempt = true;
-    holder.recordLossOf(this);
-    holder.lossChanged(lane);
+    try {
+      holder.recordLossOf(this);
+      holder.lossChanged(lane);
+    } catch (OutOfMemoryError e) {
+      // The accounts may be off, but the caller owns this P now and must hear so.
+    }
     return true;
   }
 
