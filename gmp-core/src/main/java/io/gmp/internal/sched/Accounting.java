@@ -25,7 +25,8 @@ public final class Accounting {
   public void turnOn() {
     // Runtime code must not be the first to use them.
     Fields.initialize(MethodHandles.lookup(), Extras.class, Meter.class);
-    new Meter(this, null).setBlocked(true); // Linking its CAS needs memory, which a retake may lack.
+    new Meter(this, null)
+        .setBlocked(true); // Linking its CAS needs memory, which a retake may lack.
     ARMED.set(true);
     on = true;
   }
