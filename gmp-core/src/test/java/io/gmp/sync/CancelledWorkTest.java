@@ -25,6 +25,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.function.Supplier;
@@ -53,6 +54,16 @@ class CancelledWorkTest {
     return List.of(thrown.getSuppressed());
   }
 
+  /** Follows suppressed exceptions and wrappers down to the failures that they carry. */
+  private static List<Throwable> rootsOf(Throwable thrown) {
+    if (thrown instanceof CompletionException) {
+      return rootsOf(thrown.getCause());
+    }
+    return suppressed(thrown).isEmpty()
+        ? List.of(thrown)
+        : suppressed(thrown).stream().flatMap(each -> rootsOf(each).stream()).toList();
+  }
+
   @Test
   void aCallCarriesAFailureThatFollowsItsDeadlineThroughEnclosingCalls() {
     var timed = context.withTimeout(Duration.ofMillis(200), failure);
@@ -60,7 +71,8 @@ class CancelledWorkTest {
         assertThrows(
             DeadlineExceededException.class,
             () -> timed.run(() -> timed.withCancel().run(this::transaction)));
-    assertEquals(List.of(rollback), suppressed(suppressed(thrown).getFirst()));
+    // The outer call's interrupt may come before the inner context has ended, or after.
+    assertEquals(List.of(rollback), rootsOf(thrown));
     assertSame(failure, thrown.getCause());
     assertEquals(List.of(), suppressed(timed.err()));
   }
