@@ -93,8 +93,12 @@ final class ThreadSnapshot implements FrozenThread {
   /** Returns the objects whose monitors the thread holds. Waiting on one has released it. */
   @SuppressWarnings("ReferenceEquality")
   List<Object> heldMonitors() {
+    List<Object> entered = enteredMonitors();
+    if (entered.isEmpty()) {
+      return List.of();
+    }
     Object awaited = awaitedMonitor();
-    return enteredMonitors().reversed().stream().filter(monitor -> monitor != awaited).toList();
+    return entered.reversed().stream().filter(monitor -> monitor != awaited).toList();
   }
 
   /** Returns the objects that the thread's frames have synchronized on, the latest first. */
