@@ -212,7 +212,7 @@ class TraceTest {
   }
 
   @Test
-  void preemptionsHandOffsAndStretchesWithoutAPAreShown() throws Exception {
+  void preemptionsOverrunsAndStretchesWithoutAPAreShown() throws Exception {
     try (Hogs hogs = new Hogs()) {
       scheduler.spawn("early", hogs::spin);
       hogs.awaitStarted(1);
@@ -222,17 +222,25 @@ class TraceTest {
               () -> {
                 scheduler.spawn("polite", () -> hogs.repeat(() -> {}));
                 Await.until(() -> diagnostics.stats().preemptions() > 1);
-                scheduler.run(
-                    () -> {
-                      Go.spawn(() -> {});
-                      Go.blocking(() -> 0);
-                    });
               });
       trace.assertHas("hand-off", "P0 \\{g:1,reason:overrun}");
-      trace.assertHas("hand-off", "P0 \\{g:3,reason:blocked}");
       trace.assertHas("preempt", ".* \\{g:2}");
       trace.assertHas("G1 early", "P0 \\{then:run on}");
       trace.assertHas("G1 early", "M\\d+ without a P \\{then:run on}");
+    }
+  }
+
+  /** With slices, a caller that is slow to reach the call could lose its P as an overrun first. */
+  @Test
+  void aHandOffAroundABlockingCallIsShown() throws Exception {
+    try (Scheduler calm = Scheduler.builder().maxProcs(1).timeSlice(Duration.ZERO).build()) {
+      Body blockAheadOfAnother =
+          () -> {
+            Go.spawn(() -> {});
+            Go.blocking(() -> 0);
+          };
+      record(calm, () -> calm.run(blockAheadOfAnother))
+          .assertHas("hand-off", "P0 \\{g:1,reason:blocked}");
     }
   }
 
