@@ -6,6 +6,7 @@ import io.gmp.Body;
 import io.gmp.internal.jdk.Log;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
+import io.gmp.testing.FullHeap;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
@@ -13,8 +14,7 @@ import org.junit.jupiter.api.Test;
 final class OutOfHeapTest {
   @Test
   void aCallThatFindsNoMemoryChangesNothing() throws Exception {
-    ChildProgram.Result result =
-        ChildProgram.run(Squeeze.class, "-XX:+UseSerialGC", "-Xmx8m", "-XX:-UseTLAB");
+    ChildProgram.Result result = FullHeap.run(Squeeze.class);
     // An M may die of the shortage, and say so. Another must then take its place.
     assertEquals("unharmed", result.out(), result.err());
   }
@@ -22,9 +22,7 @@ final class OutOfHeapTest {
   static final class Squeeze {
     private static final int ATTEMPTS = 4;
 
-    /** A list, linked through the first element of each array. */
-    private volatile Object[] ballast;
-
+    private final FullHeap heap = new FullHeap();
     private volatile boolean full;
     private volatile boolean done;
 
@@ -50,7 +48,7 @@ final class OutOfHeapTest {
         boolean wasFull = full;
         LockSupport.parkNanos(300_000_000);
         if (wasFull) {
-          ballast = null;
+          heap.release();
         }
       }
     }
@@ -58,9 +56,7 @@ final class OutOfHeapTest {
     private int squeeze(Body attempt) throws Exception {
       Thread reliever = Thread.ofPlatform().daemon().start(this::relieve);
       Await.until(() -> reliever.getState() == Thread.State.TIMED_WAITING);
-      for (int length = 1 << 15; length > 0; length /= 32) {
-        fill(length);
-      }
+      heap.fill();
       full = true;
       int successes = 0;
       for (int i = 0; i < ATTEMPTS; i++) {
@@ -68,25 +64,12 @@ final class OutOfHeapTest {
           attempt.execute();
           successes++;
         } catch (OutOfMemoryError e) {
-          Object[] last = ballast;
-          ballast = last == null ? null : (Object[]) last[0];
+          heap.releaseALittle();
         }
       }
-      ballast = null;
+      heap.release();
       done = true;
       return successes;
-    }
-
-    private void fill(int length) {
-      try {
-        while (true) {
-          Object[] more = new Object[length];
-          more[0] = ballast;
-          ballast = more;
-        }
-      } catch (OutOfMemoryError e) {
-        // Smaller arrays may still fit.
-      }
     }
   }
 }

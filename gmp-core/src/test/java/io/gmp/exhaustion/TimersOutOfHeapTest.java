@@ -8,26 +8,22 @@ import io.gmp.context.Context;
 import io.gmp.sync.WaitGroup;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
+import io.gmp.testing.FullHeap;
 import io.gmp.time.Time;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** Firing takes memory. A timer that is due while there is none fires once there is. */
 final class TimersOutOfHeapTest {
   @Test
   void noTimerIsLost() throws Exception {
-    ChildProgram.Result result =
-        ChildProgram.run(Squeeze.class, "-XX:+UseSerialGC", "-Xmx8m", "-XX:-UseTLAB");
+    ChildProgram.Result result = FullHeap.run(Squeeze.class);
     assertEquals("[true, true, true]", result.out(), result.err());
   }
 
   static final class Squeeze {
     private static final Duration DELAY = Duration.ofSeconds(1);
-
-    /** A list, linked through the first element of each array. */
-    private static volatile Object[] ballast;
 
     private Squeeze() {}
 
@@ -38,12 +34,9 @@ final class TimersOutOfHeapTest {
       }
       List<Goroutine> waiters = waitOnEachKind(scheduler, DELAY);
       waiters.forEach(Await::parked);
-      long relief = System.nanoTime() + DELAY.toNanos() * 3 / 2;
-      do {
-        fillHeap();
-        LockSupport.parkNanos(10_000_000);
-      } while (System.nanoTime() < relief);
-      ballast = null;
+      FullHeap heap = new FullHeap();
+      heap.keepFull(DELAY.toNanos() * 3 / 2);
+      heap.release();
       System.out.println(waiters.stream().map(Squeeze::ends).toList());
     }
 
@@ -58,20 +51,6 @@ final class TimersOutOfHeapTest {
                 Time.afterFunc(delay, ran::done);
                 ran.await();
               }));
-    }
-
-    private static void fillHeap() {
-      for (int length = ballast == null ? 1 << 15 : 1; length > 0; length /= 32) {
-        try {
-          while (true) {
-            Object[] more = new Object[length];
-            more[0] = ballast;
-            ballast = more;
-          }
-        } catch (OutOfMemoryError e) {
-          // Smaller arrays may still fit.
-        }
-      }
     }
 
     private static boolean ends(Goroutine waiter) {
