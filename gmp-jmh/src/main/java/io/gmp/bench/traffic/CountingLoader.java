@@ -1,5 +1,6 @@
 package io.gmp.bench.traffic;
 
+import static java.lang.constant.ConstantDescs.CD_boolean;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_void;
 
@@ -7,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
+import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeTransform;
 import java.lang.classfile.Opcode;
@@ -21,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 /** Loads a private copy of gmp and of the workloads, which reports each {@link Event}. */
 final class CountingLoader extends ClassLoader {
   private static final ClassDesc EVENT = ClassDesc.of(Event.class.getName());
-  private static final Set<String> GLOBAL = Set.of("GlobalQueue", "SharedList", "Offers");
+  private static final ClassDesc INBOX = ClassDesc.of("io.gmp.internal.sched.Inbox");
+  private static final Set<String> GLOBAL = Set.of("GlobalQueue", "Offers");
   private static final Set<String> IDLE = Set.of("Idle", "ThreadStarter");
 
   private final Set<Event> found = EnumSet.noneOf(Event.class);
@@ -56,21 +59,40 @@ final class CountingLoader extends ClassLoader {
     }
   }
 
-  @SuppressWarnings("EnumOrdinal")
   private byte[] count(String owner, byte[] original) {
     CodeTransform counting =
         (code, element) -> {
           Event event = classify(owner, element);
           if (event != null) {
             found.add(event);
-            code.loadConstant(event.ordinal());
-            code.invokestatic(EVENT, "count", MethodTypeDesc.of(CD_void, CD_int));
+            report(event, code);
           }
           code.with(element);
         };
     ClassFile files = ClassFile.of();
     return files.transformClass(
         files.parse(original), ClassTransform.transformingMethodBodies(counting));
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  private static void report(Event event, CodeBuilder code) {
+    if (event == Event.INBOX_LOCK) {
+      code.aload(0).instanceOf(INBOX);
+      code.invokestatic(EVENT, "countListLock", MethodTypeDesc.of(CD_void, CD_boolean));
+    } else {
+      code.loadConstant(event.ordinal());
+      code.invokestatic(EVENT, "count", MethodTypeDesc.of(CD_void, CD_int));
+    }
+  }
+
+  private static Event lockOf(String owner) {
+    if (owner.equals("SharedList")) {
+      return Event.INBOX_LOCK;
+    }
+    if (GLOBAL.contains(owner)) {
+      return Event.GLOBAL_LOCK;
+    }
+    return IDLE.contains(owner) ? Event.IDLE_LOCK : Event.OTHER_LOCK;
   }
 
   private static @Nullable Event classify(String owner, CodeElement element) {
@@ -81,10 +103,8 @@ final class CountingLoader extends ClassLoader {
       return null;
     }
     return switch (call.name().stringValue()) {
-      case "lock" ->
-          GLOBAL.contains(owner)
-              ? Event.GLOBAL_LOCK
-              : IDLE.contains(owner) ? Event.IDLE_LOCK : Event.OTHER_LOCK;
+      // An inbox's lock() is counted inside, where it takes its list's lock.
+      case "lock" -> call.owner().asSymbol().equals(INBOX) ? null : lockOf(owner);
       case "mayBeStolenFrom" -> owner.equals("Steal") ? Event.VISIT : null;
       case "isEmpty" -> owner.equals("Procs") ? Event.VISIT : null;
       case "getAndBitwiseOr", "getAndBitwiseAnd" -> owner.equals("ProcMask") ? Event.COUNTER : null;

@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.LongAdder;
 @SuppressWarnings("ImmutableEnumChecker")
 public enum Event {
   GLOBAL_LOCK("global queue's lock"),
+  INBOX_LOCK("an inbox's lock"),
   IDLE_LOCK("idle lock"),
   COUNTER("shared counters"),
   OTHER_LOCK("other locks"),
@@ -25,5 +26,10 @@ public enum Event {
   /** Called by the code that {@link CountingLoader} adds. */
   public static void count(int ordinal) {
     ALL[ordinal].occurrences.increment();
+  }
+
+  /** Likewise, for the lock of a list that is either an inbox or part of the global queue. */
+  public static void countListLock(boolean inbox) {
+    (inbox ? INBOX_LOCK : GLOBAL_LOCK).occurrences.increment();
   }
 }
