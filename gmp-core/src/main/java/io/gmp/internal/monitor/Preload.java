@@ -87,6 +87,7 @@ final class Preload implements Runnable {
    */
   private static void loadRarePaths() {
     RunQueue.preload();
+    Waiter.preload();
     initialize(Launcher.class, BlockProbe.class, Log.class);
     Queue<Object> spareStacks = new MpmcAtomicArrayQueue<>(2);
     spareStacks.offer(spareStacks.size());

@@ -78,6 +78,7 @@ public final class Idle extends Padded {
     goroutines = engine.goroutines;
     sysmon = engine.sysmon;
     watcher = new IdleWatcher(netpoll, engine.lanes, goroutines);
+    wakeNapper(); // Links its atomic operation, which a wake-up may have no memory for.
   }
 
   /** Returns how many Ps are idle. */
@@ -119,8 +120,12 @@ public final class Idle extends Padded {
   void wakeP() {
     ensureSpinner();
     if (napper != null) {
-      LockSupport.unpark((M) NAPPER.getAndSet(this, (M) null));
+      wakeNapper();
     }
+  }
+
+  private void wakeNapper() {
+    LockSupport.unpark((M) NAPPER.getAndSet(this, (M) null));
   }
 
   /**

@@ -29,6 +29,13 @@ public class StackState {
 
   StackState() {}
 
+  /** Links the atomic operation of {@link #wake}, which a wake-up may have no memory for. */
+  public static void preload() {
+    StackState scratch = new StackState();
+    scratch.schedule();
+    scratch.wake();
+  }
+
   /** Any thread. Records a wake-up. If it returns true, the caller must queue the stack. */
   final boolean wake() {
     while (true) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.gmp.internal.concurrent.Fields;
 import io.gmp.internal.sched.Clock;
 import io.gmp.internal.sched.Stack;
+import io.gmp.internal.sched.StackState;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.WeakReference;
@@ -90,9 +91,19 @@ public final class Waiter {
       woken = true;
       LockSupport.unpark(thread);
     } else {
-      WOKEN.setRelease(this, true);
+      markWoken();
       stack.unpark();
     }
+  }
+
+  private void markWoken() {
+    WOKEN.setRelease(this, true);
+  }
+
+  /** Links the atomic operations of a wake-up. That allocates, and {@link #wake} must not fail. */
+  public static void preload() {
+    new Waiter(null).markWoken();
+    StackState.preload();
   }
 
   /**
