@@ -14,6 +14,14 @@ public interface Poller {
    */
   void poll(long timeoutMillis);
 
+  /**
+   * Returns how many reports of the latest poll were repeats: an earlier poll woke their waiters,
+   * who have yet to run. For the thread that made that poll.
+   */
+  default int repeats() {
+    return 0;
+  }
+
   /** Ends the poll in progress, or else the next. Must not unmount its caller. */
   void wakeup();
 

@@ -37,6 +37,12 @@ public final class Netpoll {
   /** How often busy Ms poll at most. About what a wake-up from another thread would take. */
   private static final long BUSY_INTERVAL_NANOS = 50_000;
 
+  /**
+   * A Selector reports a socket at every poll until it has been read, so with thousands queued a
+   * poll is slow and finds little. Each repeat puts off the next by about the time to serve it.
+   */
+  private static final long NANOS_PER_REPEAT = 5_000;
+
   private final PollerHost host;
   private final AtomicBoolean token = new AtomicBoolean();
   private final AtomicReference<@Nullable Poller> poller = new AtomicReference<>();
@@ -45,8 +51,8 @@ public final class Netpoll {
   /** The thread that waits in a poller, or is about to. */
   private volatile @Nullable Thread blocked;
 
-  /** When the latest poll ended. Written with the token, and read racily. */
-  private long polledAt;
+  /** Until when the latest poll counts as fresh. Written with the token, and read racily. */
+  private long freshUntil;
 
   /** Sysmon, while it polls. A stale value does no harm, since only sysmon can equal it. */
   private @Nullable Thread pollingSysmon;
@@ -150,7 +156,11 @@ public final class Netpoll {
 
   /** Returns whether a busy M should {@link #poll}. */
   boolean isDue() {
-    return hasWaiters() && Clock.now() - polledAt >= BUSY_INTERVAL_NANOS;
+    return hasWaiters() && isDueAt(Clock.now());
+  }
+
+  boolean isDueAt(long now) {
+    return now - freshUntil >= BUSY_INTERVAL_NANOS;
   }
 
   /**
@@ -209,18 +219,20 @@ public final class Netpoll {
   }
 
   private void pollAndReturnToken(long timeoutMillis) {
+    int repeats = 0;
     try {
       boolean waits = timeoutMillis != 0;
       Poller outer = poller.get();
       if (outer != null && (waits || outer.hasWaiters())) {
         outer.poll(timeoutMillis);
+        repeats = outer.repeats();
       }
       JdkSocketPoller jdk = jdkPoller.get();
       if (jdk != null && (waits || jdk.hasWaiters())) {
         jdk.poll(outer == null ? timeoutMillis : 0);
       }
     } finally {
-      polledAt = Clock.now();
+      freshUntil = Clock.now() + repeats * NANOS_PER_REPEAT;
       if (blocked != null) {
         blocked = null;
       }
@@ -230,9 +242,9 @@ public final class Netpoll {
 
   // Polling by sysmon, whose wake-ups reach the engine as any outside thread's do.
 
-  /** Polls without waiting, unless somebody has in the last millisecond. */
+  /** Polls without waiting, unless a poll was fresh in the last millisecond. */
   public void pollIfNeglected(long now) {
-    if (hasWaiters() && now - polledAt >= MIN_BLOCK_NANOS && tryToken()) {
+    if (hasWaiters() && now - freshUntil >= MIN_BLOCK_NANOS && tryToken()) {
       pollAsSysmon(0);
     }
   }

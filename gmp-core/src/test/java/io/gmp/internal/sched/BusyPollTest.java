@@ -1,7 +1,10 @@
 package io.gmp.internal.sched;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.gmp.Go;
 import io.gmp.Scheduler;
@@ -12,7 +15,7 @@ import io.gmp.testing.Await;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-/** A busy P polls the network between two bodies, and so on a virtual thread. */
+/** How the network is polled while the Ps are busy. */
 final class BusyPollTest {
   /** Takes a monitor in its poll, as a Selector does. */
   private static final class LockingPoller implements Poller {
@@ -48,6 +51,39 @@ final class BusyPollTest {
     }
   }
 
+  private record RepeatingPoller(int repeats) implements Poller {
+    @Override
+    public boolean hasWaiters() {
+      return true;
+    }
+
+    @Override
+    public void poll(long timeoutMillis) {}
+
+    @Override
+    public void wakeup() {}
+
+    @Override
+    public void close() {}
+  }
+
+  private static Netpoll polledOnce(int repeats) {
+    Netpoll netpoll = new Netpoll(() -> {});
+    netpoll.install(new RepeatingPoller(repeats));
+    netpoll.pollIfNeglected(Clock.now() + MILLISECONDS.toNanos(1));
+    return netpoll;
+  }
+
+  @Test
+  void repeatedReportsPutOffTheNextPollByAFewMilliseconds() {
+    assertTrue(polledOnce(0).isDueAt(Clock.now() + MILLISECONDS.toNanos(1)));
+    long before = Clock.now();
+    Netpoll backlogged = polledOnce(1_024);
+    assertFalse(backlogged.isDueAt(before + MILLISECONDS.toNanos(5)));
+    assertTrue(backlogged.isDueAt(Clock.now() + MILLISECONDS.toNanos(6)));
+  }
+
+  /** A busy P polls between two bodies, and so on a virtual thread. */
   @Test
   void aPollThatWaitsForAMonitorKeepsItsThread() throws Exception {
     LockingPoller poller = new LockingPoller();

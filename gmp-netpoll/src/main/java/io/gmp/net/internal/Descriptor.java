@@ -189,6 +189,11 @@ public class Descriptor {
     return ((readyOps & OUTPUT_OPS) != 0 && output.report(blocking)) || disarmed;
   }
 
+  /** Returns whether a reader that {@code readyOps} would wake has been woken, and has not run. */
+  final boolean isRepeat(int readyOps) {
+    return (readyOps & INPUT_OPS) != 0 && input.direction.isWaking();
+  }
+
   /** Makes the waiters try again, and arm again if they still have to wait. */
   final void disarm() {
     input.disarm();

@@ -152,6 +152,11 @@ public class Direction {
     return true;
   }
 
+  /** Returns whether a waiter has been signalled, and has yet to run. */
+  final boolean isWaking() {
+    return ready && waiter != null;
+  }
+
   /** Returns the present deadline, as a {@link Deadlines} time. */
   public final long deadline() {
     return deadline;

@@ -47,6 +47,9 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
   /** If set, the Selector may have dropped an update. Only the polling thread uses it. */
   private boolean lastPollFailed;
 
+  /** Only the polling thread uses it. */
+  private int repeats;
+
   private volatile boolean blocking;
   private volatile boolean closed;
 
@@ -83,6 +86,7 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
     if (timeoutMillis != 0) {
       blocking = true;
     }
+    repeats = 0;
     try {
       if (lastPollFailed) {
         disarmAll();
@@ -105,6 +109,11 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
         blocking = false;
       }
     }
+  }
+
+  @Override
+  public int repeats() {
+    return repeats;
   }
 
   /** Removes a request only after serving it, so that running out of memory does not lose it. */
@@ -139,6 +148,9 @@ final class SelectorPoller implements Poller, Consumer<SelectionKey> {
       readyOps = key.readyOps();
     } catch (CancelledKeyException closedMeanwhile) {
       return;
+    }
+    if (descriptor.isRepeat(readyOps)) {
+      repeats++;
     }
     if (descriptor.report(readyOps, blocking)) {
       pending.addAndGet(descriptor.update(selector));
