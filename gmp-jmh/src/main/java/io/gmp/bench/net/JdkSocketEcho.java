@@ -13,7 +13,7 @@ import java.util.List;
  */
 public class JdkSocketEcho extends Experiment {
   private static final int TURNS = 10;
-  private static final Duration WARM_UP = Duration.ofMillis(1500);
+  private static final Duration WARM_UP = Duration.ofSeconds(4);
 
   @Override
   protected List<String> settings() {

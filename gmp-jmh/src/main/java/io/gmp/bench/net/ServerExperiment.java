@@ -14,7 +14,8 @@ import java.util.List;
  * -jvmArgsAppend -Dsyscalls=true}, system calls are counted in the second half of the warm-up.
  */
 public abstract class ServerExperiment extends Experiment {
-  private static final Duration HALF_WARM_UP = Duration.ofSeconds(1);
+  /** On 2 cores, the compiler takes a third of a loaded server's time for about four seconds. */
+  private static final Duration HALF_WARM_UP = Duration.ofSeconds(2);
 
   private final Protocol protocol;
   private final int rounds;
