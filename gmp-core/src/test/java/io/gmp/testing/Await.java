@@ -18,6 +18,14 @@ public final class Await {
     }
   }
 
+  /** Polls until every scheduler has loaded what it loads in the background. */
+  public static void startUp() {
+    until(
+        () ->
+            Thread.getAllStackTraces().keySet().stream()
+                .noneMatch(thread -> thread.getName().endsWith("-start-up")));
+  }
+
   /** Polls until {@code goroutine} is parked. */
   public static void parked(Goroutine goroutine) {
     until(() -> goroutine.state() == Goroutine.State.WAITING);

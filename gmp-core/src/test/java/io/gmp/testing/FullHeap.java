@@ -12,14 +12,6 @@ public final class FullHeap {
     return ChildProgram.run(main, "-XX:+UseSerialGC", "-Xmx8m", "-XX:-UseTLAB");
   }
 
-  /** Waits until every scheduler has loaded what it loads in the background. */
-  public static void awaitStartUp() {
-    Await.until(
-        () ->
-            Thread.getAllStackTraces().keySet().stream()
-                .noneMatch(thread -> thread.getName().endsWith("-start-up")));
-  }
-
   /** Fills the heap, or tops it up. */
   public void fill() {
     for (int length = ballast == null ? 1 << 15 : 1; length > 0; length /= 32) {

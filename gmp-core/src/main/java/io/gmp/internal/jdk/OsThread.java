@@ -1,10 +1,10 @@
 package io.gmp.internal.jdk;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +33,22 @@ public final class OsThread {
   /** Creates a view that has not looked yet. */
   public OsThread() {}
 
-  /** Returns the calling thread's stat file, or null on a system that has none. */
+  /**
+   * Returns the calling thread's stat file, or null on a system that has none. It uses no Path: see
+   * {@link ProcFile} for the monitor that a new M must not wait for.
+   */
   public static @Nullable String statPathOfCurrentThread() {
+    File stat = new File("/proc/thread-self/stat");
     try {
-      return Path.of("/proc/thread-self/stat").toRealPath().toString();
+      return stat.exists() ? stat.getCanonicalPath() : null;
     } catch (IOException e) {
       return null;
     }
+  }
+
+  /** Called by the thread that will look, before any goroutine can depend on it. */
+  public static void prepareCaller() {
+    ProcFile.prepareCaller();
   }
 
   /** Loads what a look needs, so that sysmon need not, perhaps with the heap full. */

@@ -3,6 +3,7 @@ package io.gmp.internal.jdk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
@@ -17,12 +18,17 @@ import java.util.concurrent.TimeUnit;
  * to an unmounted goroutine, and a thread queued behind it then waits until that has a P.
  *
  * <p>A file stream or a {@code FileChannel} would register with the JDK's cleaner, under the one
- * monitor that all of them share.
+ * monitor that all of them share. So does the native buffer for a thread's first use of a Path.
  */
 final class ProcFile {
   private static final ExecutorService CALLER = new Caller();
 
   private ProcFile() {}
+
+  /** Gives the calling thread its native buffer, which the JDK then keeps for it. */
+  static void prepareCaller() {
+    Files.isReadable(Path.of("/proc"));
+  }
 
   /** Reads the start of a file into {@code target}, and returns how many bytes that was. */
   static int read(String path, byte[] target) throws IOException {

@@ -1,6 +1,7 @@
 package io.gmp.internal.monitor;
 
 import io.gmp.internal.jdk.Log;
+import io.gmp.internal.jdk.OsThread;
 import io.gmp.internal.jdk.SelfTest;
 import io.gmp.internal.jdk.SocketHook;
 import io.gmp.internal.jdk.TimeoutHook;
@@ -124,6 +125,7 @@ public final class Sysmon implements Runnable {
       SelfTest.check();
       TimeoutHook.install();
       Preload.initializeClasses();
+      OsThread.prepareCaller();
       if (!permanent) {
         // The JDK's pollers would keep the scheduler of a goroutine that started them reachable.
         VirtualThreads.initializeJdkPoller();

@@ -20,12 +20,13 @@ import org.junit.jupiter.api.condition.OS;
 
 /**
  * Whoever opens a file takes the monitor of the JDK's cleaner. Were sysmon to queue there behind a
- * goroutine, it would wait for a goroutine that waits for the P that only sysmon can free.
+ * goroutine, it would wait for a goroutine that waits for the P that only sysmon can free. The same
+ * goes for a new M, whose P nobody can take. A thread's first use of a Path takes it too.
  */
 @EnabledOnOs(OS.LINUX)
 final class CleanerLockTest {
   @Test
-  void sysmonDoesNotQueueBehindAGoroutineThatOpensAFile() throws Exception {
+  void neitherSysmonNorANewMQueuesBehindAGoroutineThatOpensAFile() throws Exception {
     assertEquals(success("true true"), ChildProgram.run(Queueing.class, JdkCleaner.flags()));
   }
 
@@ -35,21 +36,21 @@ final class CleanerLockTest {
     private Queueing() {}
 
     public static void main(String[] args) throws Exception {
-      Scheduler scheduler = Schedulers.cooperative().maxProcs(1).name("one").build();
-      // Loading a class opens a file too, so there is a rehearsal.
-      Object rehearsal = new Object();
-      System.out.println(opensBesideABlockedCall(scheduler, rehearsal));
-      System.out.println(opensBesideABlockedCall(scheduler, JdkCleaner.monitor()));
+      // Loading a class opens a file too, so there is a rehearsal, on threads of its own.
+      System.out.println(opensBesideABlockedCall("rehearsal", new Object()));
+      System.out.println(opensBesideABlockedCall("real", JdkCleaner.monitor()));
     }
 
-    private static boolean opensBesideABlockedCall(Scheduler scheduler, Object monitor)
+    private static boolean opensBesideABlockedCall(String name, Object monitor)
         throws InterruptedException {
-      Thread sysmon = named("one-sysmon");
+      Scheduler scheduler = Schedulers.cooperative().maxProcs(1).name(name).build();
+      Await.startUp();
+      Thread sysmon = named(name + "-sysmon");
       MemorySegment semaphore = Libc.semaphore();
       Goroutine opener;
       Goroutine blocked;
       synchronized (monitor) {
-        opener = scheduler.spawn(() -> open(monitor));
+        opener = scheduler.spawn(() -> open(monitor)); // Starts the first M.
         Await.parked(opener);
         blocked = scheduler.spawn(() -> Libc.acquire(semaphore));
         Await.until(

@@ -3,6 +3,7 @@ package io.gmp.internal.sched;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.gmp.Scheduler;
+import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
 import io.gmp.testing.FullHeap;
 import java.util.stream.Stream;
@@ -21,7 +22,7 @@ final class RingOutOfHeapTest {
 
     public static void main(String[] args) throws Exception {
       Scheduler.builder().maxProcs(1).build().run(() -> {});
-      FullHeap.awaitStartUp();
+      Await.startUp();
       GlobalQueue global = new GlobalQueue(1);
       RunQueue queue = new RunQueue(global, 4, 0);
       G[] goroutines = Stream.generate(Ms.Nothing::new).limit(7).toArray(G[]::new);

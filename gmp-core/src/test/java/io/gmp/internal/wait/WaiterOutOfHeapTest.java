@@ -31,7 +31,7 @@ final class WaiterOutOfHeapTest {
                 listed.set(Waiter.current());
                 listed.get().awaitUninterruptibly(WaitReason.IO_WAIT);
               });
-      FullHeap.awaitStartUp();
+      Await.startUp();
       Await.parked(sleeper);
       Waiter waiter = listed.get();
       FullHeap heap = new FullHeap();
