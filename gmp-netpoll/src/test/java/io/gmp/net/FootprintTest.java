@@ -11,6 +11,7 @@ import io.gmp.context.Context;
 import io.gmp.sync.ErrGroup;
 import io.gmp.testing.Await;
 import io.gmp.testing.ChildProgram;
+import io.gmp.testing.Garbage;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
@@ -44,14 +45,15 @@ class FootprintTest extends Fixture {
     long descriptorsBefore = openDescriptors();
     long heapBefore = liveHeap();
 
-    serveACrowd(heapBefore);
+    // The JVM holds a thread, and so its scheduler, for a moment after a join has seen it end.
+    Garbage.awaitCollected(serveACrowd(heapBefore));
 
     assertTrue(openDescriptors() <= descriptorsBefore);
     long kept = liveHeap() - heapBefore;
     assertTrue(kept < CONNECTIONS * 64, kept + " bytes were not given back");
   }
 
-  private static void serveACrowd(long heapBefore) throws Exception {
+  private static WeakReference<Scheduler> serveACrowd(long heapBefore) throws Exception {
     // With no time slice, no thread is added for a goroutine that a busy machine holds up.
     try (Scheduler server = Scheduler.builder().maxProcs(2).timeSlice(Duration.ZERO).build();
         Listener listener = Net.listen(LOOPBACK);
@@ -68,6 +70,7 @@ class FootprintTest extends Fixture {
       assertEquals(ChildProgram.Result.success("idle done"), clients.finish());
       Await.until(() -> openDescriptors() <= descriptorsAtPeak - CONNECTIONS);
       Await.until(() -> liveHeap() > 0 && conns.stream().allMatch(conn -> conn.refersTo(null)));
+      return new WeakReference<>(server);
     }
   }
 
