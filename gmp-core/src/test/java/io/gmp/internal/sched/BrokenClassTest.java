@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.gmp.Goroutine;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
-import io.gmp.internal.poll.Poller;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
 import io.gmp.testing.Logged;
+import io.gmp.testing.StubPoller;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -57,7 +57,7 @@ final class BrokenClassTest {
     return logged.records().stream().filter(record -> broken.equals(record.getThrown())).count();
   }
 
-  private final class FailsOnSysmon implements Poller {
+  private final class FailsOnSysmon extends StubPoller {
     @Override
     public boolean hasWaiters() {
       if (Thread.currentThread().getName().endsWith("-sysmon")
@@ -66,14 +66,5 @@ final class BrokenClassTest {
       }
       return false;
     }
-
-    @Override
-    public void poll(long timeoutMillis) {}
-
-    @Override
-    public void wakeup() {}
-
-    @Override
-    public void close() {}
   }
 }

@@ -10,15 +10,15 @@ import io.gmp.Go;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
 import io.gmp.internal.jdk.VirtualThreads;
-import io.gmp.internal.poll.Poller;
 import io.gmp.testing.Await;
+import io.gmp.testing.StubPoller;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** How the network is polled while the Ps are busy. */
 final class BusyPollTest {
   /** Takes a monitor in its poll, as a Selector does. */
-  private static final class LockingPoller implements Poller {
+  private static final class LockingPoller extends StubPoller {
     final Object monitor = new Object();
     final CompletableFuture<Thread> virtualPoller = new CompletableFuture<>();
 
@@ -37,12 +37,6 @@ final class BusyPollTest {
       }
     }
 
-    @Override
-    public void wakeup() {}
-
-    @Override
-    public void close() {}
-
     void spawnUntilPolled() {
       if (hasWaiters()) {
         Go.spawn(() -> {});
@@ -51,20 +45,22 @@ final class BusyPollTest {
     }
   }
 
-  private record RepeatingPoller(int repeats) implements Poller {
+  private static final class RepeatingPoller extends StubPoller {
+    private final int repeats;
+
+    RepeatingPoller(int repeats) {
+      this.repeats = repeats;
+    }
+
+    @Override
+    public int repeats() {
+      return repeats;
+    }
+
     @Override
     public boolean hasWaiters() {
       return true;
     }
-
-    @Override
-    public void poll(long timeoutMillis) {}
-
-    @Override
-    public void wakeup() {}
-
-    @Override
-    public void close() {}
   }
 
   private static Netpoll polledOnce(int repeats) {

@@ -2,7 +2,7 @@ package io.gmp.internal.sched;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import io.gmp.internal.poll.Poller;
+import io.gmp.testing.StubPoller;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -29,7 +29,7 @@ final class IdleWatcherTest {
     return engine.idle.isWatcher(m);
   }
 
-  private final class QuietSocket implements Poller {
+  private final class QuietSocket extends StubPoller {
     @Override
     public boolean hasWaiters() {
       return true;
@@ -39,11 +39,5 @@ final class IdleWatcherTest {
     public void poll(long timeoutMillis) {
       timeouts.add(timeoutMillis);
     }
-
-    @Override
-    public void wakeup() {}
-
-    @Override
-    public void close() {}
   }
 }

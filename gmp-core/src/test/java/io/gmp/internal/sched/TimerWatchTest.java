@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.gmp.Go;
 import io.gmp.Scheduler;
 import io.gmp.Schedulers;
-import io.gmp.internal.poll.Poller;
 import io.gmp.testing.Await;
 import io.gmp.testing.Hogs;
+import io.gmp.testing.StubPoller;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
@@ -43,7 +43,7 @@ final class TimerWatchTest {
   }
 
   /** Wakes one goroutine at the first poll after it is told to. */
-  private static final class OneEvent implements Poller {
+  private static final class OneEvent extends StubPoller {
     final Semaphore ready = new Semaphore(0);
     volatile boolean pending;
 
@@ -59,12 +59,6 @@ final class TimerWatchTest {
         ready.release();
       }
     }
-
-    @Override
-    public void wakeup() {}
-
-    @Override
-    public void close() {}
   }
 
   @Test

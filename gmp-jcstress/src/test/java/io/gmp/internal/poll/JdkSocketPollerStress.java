@@ -7,6 +7,7 @@ import io.gmp.internal.jdk.Epoll;
 import io.gmp.internal.sched.Clock;
 import io.gmp.stress.Meeting;
 import io.gmp.stress.Patience;
+import io.gmp.testing.StubPoller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -187,22 +188,7 @@ public final class JdkSocketPollerStress {
   @Outcome(expect = FORBIDDEN, desc = "The waiter stays in a poller that nobody waits for")
   @State
   public static class RegisterAgainstRefusal {
-    private static final Poller UNHELPFUL =
-        new Poller() {
-          @Override
-          public boolean hasWaiters() {
-            return false;
-          }
-
-          @Override
-          public void poll(long timeoutMillis) {}
-
-          @Override
-          public void wakeup() {}
-
-          @Override
-          public void close() {}
-        };
+    private static final Poller UNHELPFUL = new StubPoller();
 
     private final Meeting meeting = new Meeting();
     private JdkSocketPoller own;

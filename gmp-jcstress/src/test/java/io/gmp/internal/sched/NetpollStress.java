@@ -5,9 +5,9 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.gmp.internal.jdk.SocketHook;
-import io.gmp.internal.poll.Poller;
 import io.gmp.internal.timer.Timer;
 import io.gmp.stress.Meeting;
+import io.gmp.testing.StubPoller;
 import java.util.concurrent.ThreadLocalRandom;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -28,7 +28,7 @@ public final class NetpollStress {
   private NetpollStress() {}
 
   /** A poller with a waiter. Its poll lasts until the other actor has finished. */
-  private static final class Race implements Poller {
+  private static final class Race extends StubPoller {
     final Rig rig = new Rig(1);
     private final Meeting meeting = new Meeting();
     private final M watcher = rig.spinning(0);
@@ -70,9 +70,6 @@ public final class NetpollStress {
     public void wakeup() {
       woken = true;
     }
-
-    @Override
-    public void close() {}
   }
 
   @JCStressTest
@@ -106,7 +103,7 @@ public final class NetpollStress {
   @Outcome(id = "true", expect = ACCEPTABLE, desc = "One wait covers both kinds")
   @Outcome(expect = FORBIDDEN, desc = "Each installer missed the other's poller")
   @State
-  public static class TwoPollersOpen implements Poller {
+  public static class TwoPollersOpen extends StubPoller {
     static {
       SocketHook.install();
     }
@@ -137,20 +134,6 @@ public final class NetpollStress {
       nested = true;
       return true;
     }
-
-    @Override
-    public boolean hasWaiters() {
-      return false;
-    }
-
-    @Override
-    public void poll(long timeoutMillis) {}
-
-    @Override
-    public void wakeup() {}
-
-    @Override
-    public void close() {}
   }
 
   @JCStressTest

@@ -11,6 +11,7 @@ import io.gmp.internal.poll.Poller;
 import io.gmp.net.Net;
 import io.gmp.net.PacketConn;
 import io.gmp.testing.Await;
+import io.gmp.testing.StubPoller;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -53,23 +54,7 @@ final class LazySelectorTest {
 
   /** Offers a poller, which is turned down if there is one already. */
   private static boolean hadPoller(Scheduler scheduler) {
-    Poller offered = new Unused();
+    Poller offered = new StubPoller();
     return !offered.equals(Access.get().engineOf(scheduler).netpoll.install(offered));
-  }
-
-  private static final class Unused implements Poller {
-    @Override
-    public boolean hasWaiters() {
-      return false;
-    }
-
-    @Override
-    public void poll(long timeoutMillis) {}
-
-    @Override
-    public void wakeup() {}
-
-    @Override
-    public void close() {}
   }
 }
